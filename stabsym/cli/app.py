@@ -1,0 +1,40 @@
+"""The `stabsym` command: its subcommands, and how errors leave it."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from stabsym import __version__
+from stabsym.errors import StabsymError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"stabsym {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def stabsym(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Algorithmic-stability bounds: sample sizes, checked proofs, a falsifier and certificates."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="stabsym")
+    except StabsymError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,46 @@
+"""The flags and the output that the commands share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stabsym.result import Progress, Result
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+ReportDir = Annotated[
+    Path | None,
+    typer.Option("--report", metavar="DIR", help="Write a LaTeX report and a fragment to \\input."),
+]
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error that disappears when the work ends."""
+    from rich import console, progress
+
+    terminal = console.Console(stderr=True)
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        console=terminal,
+        transient=True,
+        disable=not terminal.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+
+def finish(result: Result, as_json: bool, report: Path | None = None, *, yes: bool = True) -> None:
+    """Print a result, write its report, and exit with 1 where the answer is no."""
+    if report is not None:
+        from stabsym.reporting.results import write_report
+
+        typer.echo(write_report(result, report), err=True)
+    typer.echo(json.dumps(result.to_dict(), indent=2, allow_nan=False) if as_json else str(result))
+    if not yes:
+        raise typer.Exit(1)

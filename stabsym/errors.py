@@ -1,0 +1,22 @@
+"""The exceptions that stabsym raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class StabsymError(Exception):
+    """The root of stabsym's exceptions. The message is written for the user."""
+
+
+class InputError(StabsymError, ValueError):
+    """Bad input. The message names the value and the cure."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest right one."""
+    names = list(known)
+    folded = {candidate.casefold(): candidate for candidate in names}
+    nearest = get_close_matches(str(name).casefold(), folded, n=1)
+    hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
+    listed = ", ".join(names[:30]) + (", …" if len(names) > 30 else "")
+    return InputError(f"There is no {kind} named {name!r}.{hint} Choose from: {listed}.")

@@ -1,0 +1,33 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program on PATH. A user's machine may lack it; CI may not."""
+
+    def find(name):
+        path = shutil.which(name)
+        if path is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run the command in this process, and return its exit status and output."""
+    from stabsym.cli.app import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["stabsym", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
+
+    return run
