@@ -1,0 +1,125 @@
+"""A table in memory. It holds cells and no column types, because choosing those is the pilot's job."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stabsym.errors import InputError, unknown_name
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+MAX_COLUMNS = 2_000
+_BLANKS = frozenset({"", "-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
+
+
+def fold(text: str) -> str:
+    """The form in which names and categories are compared: letter case and spacing do not count."""
+    return " ".join(normalize("NFKC", text).casefold().split())
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each cell is a plain number, a word, or blank. Words are stored once, so they are parsed once."""
+
+    numbers: Floats
+    """NaN where the cell is not a plain number."""
+    codes: NDArray[np.int32]
+    """An index into `words`, or -1 where the cell is not a word."""
+    words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, cells: "pd.Series[Any]") -> Self:
+        if cells.dtype.kind in "fiu":
+            numbers = cells.to_numpy(dtype=np.float64, na_value=np.nan)
+            return cls(numbers, np.broadcast_to(np.int32(-1), len(cells)), ())
+        codes, words = pd.factorize(cells.astype("string"))
+        return cls.of_words(np.full(len(cells), np.nan), codes, words)
+
+    @classmethod
+    def of_words(cls, numbers: Floats, codes: NDArray[np.integer], words: Iterable[str]) -> Self:
+        """Trim the words, and make those that mean "no value" blank."""
+        trimmed = tuple(word.strip() for word in words)
+        kept = [-1 if word.casefold() in _BLANKS else code for code, word in enumerate(trimmed)]
+        return cls(numbers, np.array([*kept, -1], dtype=np.int32)[codes], trimmed)
+
+    @property
+    def filled(self) -> NDArray[np.bool_]:
+        return (self.codes >= 0) | ~np.isnan(self.numbers)
+
+    def take(self, rows: Rows | slice) -> Self:
+        """These rows, with no trace of the others' words."""
+        codes = self.codes[rows]
+        if not self.words:
+            return replace(self, numbers=self.numbers[rows], codes=codes)
+        used = np.unique(codes[codes >= 0])
+        renumbered = np.where(codes >= 0, np.searchsorted(used, codes), -1).astype(np.int32)
+        return type(self)(self.numbers[rows], renumbered, tuple(self.words[code] for code in used))
+
+    def spread(self, word_values: Iterable[float], number_values: Floats | float) -> Floats:
+        """One value a row, from one value a word and the values for the other cells."""
+        return np.where(self.codes >= 0, np.array([*word_values, np.nan])[self.codes], number_values)
+
+    def text(self, row: int) -> str:
+        if self.codes[row] >= 0:
+            return self.words[int(self.codes[row])]
+        return "" if np.isnan(self.numbers[row]) else number_text(self.numbers[row])
+
+
+def number_text(number: float) -> str:
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Mapping[str, Column]
+    row_numbers: Rows
+    """Where each row is in its source, counted from 1, for messages."""
+    semicolons: bool = False
+    """Files separated by semicolons come from places where 1.234 may be above a thousand."""
+    notices: tuple[str, ...] = ()
+
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame) -> Self:
+        names = column_names(map(str, frame.columns))
+        columns = {name: Column.of(frame.iloc[:, place]) for place, name in enumerate(names)}
+        return cls(columns, np.arange(1, len(frame) + 1))
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def take(self, rows: Rows | slice) -> Self:
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+
+    def find(self, name: str) -> str:
+        """The table's own spelling of a column's name."""
+        if name in self.columns:
+            return name
+        matches = [candidate for candidate in self.columns if fold(candidate) == fold(str(name))]
+        if len(matches) != 1:
+            raise unknown_name("column", name, self.columns)
+        return matches[0]
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    names = [name.strip() or f"Unnamed: {place}" for place, name in enumerate(header)]
+    check_width(len(names))
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(
+                f"{count} columns are named {name!r}. The table needs a header row with a different name "
+                "for each column."
+            )
+    return names
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns. Keep at most {MAX_COLUMNS:,}.")
