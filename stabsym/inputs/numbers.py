@@ -1,0 +1,32 @@
+"""Reading a user's number exactly."""
+
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from numbers import Rational
+from reprlib import repr as shortened
+
+from stabsym.errors import InputError
+
+MAX_LENGTH = 2000
+MAX_EXPONENT = 100_000
+
+
+def exact(value: object, name: str) -> Fraction:
+    """`value` as a fraction. A float means the decimal that it prints as, so 0.1 is 1/10."""
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    written = str(value)
+    if len(written) > MAX_LENGTH:
+        raise InputError(f"{name} has {len(written):,} characters. The limit is {MAX_LENGTH:,}.")
+    try:
+        top, slash, bottom = written.partition("/")
+        parts = Decimal(top), Decimal(bottom if slash else 1)
+    except InvalidOperation:
+        raise InputError(
+            f"{name} is {shortened(written)}, which is not a number. Write it like 0.05, 1e6, 1_000_000 or 1/3."
+        ) from None
+    if not all(part.is_finite() for part in parts) or not parts[1]:
+        raise InputError(f"{name} is {shortened(written)}. Give a finite number.")
+    if any(abs(part.adjusted()) > MAX_EXPONENT for part in parts):
+        raise InputError(f"{name} is {shortened(written)}. Keep its exponent within ±{MAX_EXPONENT:,}.")
+    return Fraction(parts[0]) / Fraction(parts[1])

@@ -1,0 +1,64 @@
+"""Theorem A: the risk is close to the leave-one-out error. Model-derived."""
+
+from functools import cache
+
+import sympy as sp
+
+from stabsym.proof.derivation import Derivation, Step
+from stabsym.theory import references
+from stabsym.theory.concentration import cantelli
+from stabsym.theory.lemmas.moments import average_variance, coupling, popoviciu, recall_average, term_variance
+from stabsym.theory.quantities import M, beta, beta_fewer, delta
+from stabsym.theory.records import Bound, Gap, Stability
+from stabsym.theory.setting import Theorem, X_loo, assume_bounded, begin
+
+_VARIANCE = average_variance(popoviciu(M), beta_fewer**2)
+
+
+def centred_part(d: Derivation, term: Step, stable: Step, *facts: Step) -> Step:
+    """Bound the variance of H, the mean of h_i = R(f without i) − its loss at z_i."""
+    coupled = d.cite(
+        Theorem.JENSEN,
+        coupling <= stable.statement.rhs,
+        stable,
+        why="h_i is the risk of the fit without i less its loss at z_i, and h_i^j removes j as well. "
+        "Their difference is a centred change in a loss, and a variance is at most a second moment.",
+    )
+    return recall_average(d, term, coupled, *facts)
+
+
+@cache
+def derive() -> Derivation:
+    d = begin("loo", "Theorem A: the leave-one-out bound, with probability 1 − δ")
+    shifts = [
+        d.assume(
+            d.symbol(name, f"the mean squared change in a fresh loss when one of {size} points is removed")
+            <= limit**2,
+            f"The learner is stable in mean square on {size} points.",
+        )
+        for name, size, limit in (("G_m", "m", beta), ("G_fewer", "m − 1", beta_fewer))
+    ]
+    term = d.cite(Theorem.POPOVICIU, term_variance <= popoviciu(M), assume_bounded(d))
+    variance = centred_part(d, term, shifts[1])
+    mean = d.symbol("mu_D", "the mean of D, the average over i of R(f_S) − R(f without i)")
+    spread = d.symbol("s_D", "the standard deviation of D", nonnegative=True)
+    total = d.symbol("s_X", "the standard deviation of X_loo = H + D", nonnegative=True)
+    drift = d.cite(Theorem.JENSEN, mean**2 + spread**2 <= beta**2, shifts[0])
+    summed = d.cite(Theorem.MINKOWSKI, total <= sp.sqrt(_VARIANCE) + spread, variance)
+    tail = d.cite(Theorem.CANTELLI, X_loo <= mean + cantelli(total**2), why="H has mean 0.")
+    worst = d.show(mean + cantelli(spread**2) <= beta / sp.sqrt(delta), drift)
+    parts = d.show(X_loo <= mean + cantelli(spread**2) + cantelli(1) * sp.sqrt(_VARIANCE), tail, summed)
+    d.show(X_loo <= LOO.gap, parts, worst)
+    return d
+
+
+LOO = Bound(
+    "loo",
+    cantelli(_VARIANCE) + beta / sp.sqrt(delta),
+    needs=Stability.MEAN_SQUARE,
+    measures=Gap.LEAVE_ONE_OUT,
+    least_m=2,
+    title="the leave-one-out bound (Theorems A and C)",
+    source=f"model-derived and not peer-reviewed, after {references.FELDMAN.label}",
+    derive=derive,
+)

@@ -1,0 +1,29 @@
+"""Cantelli's inequality on the centred part of the gap."""
+
+from functools import cache
+
+from stabsym.proof.derivation import Derivation
+from stabsym.theory import references
+from stabsym.theory.concentration import cantelli
+from stabsym.theory.lemmas.moments import CENTRED_VARIANCE, CENTRING_ERROR, H, centred_variance, split_gap
+from stabsym.theory.records import Bound
+from stabsym.theory.setting import Theorem, X, assume_stable, begin
+
+
+@cache
+def derive() -> Derivation:
+    d = begin("second-moment", "The second-moment bound, with probability 1 − δ")
+    close = split_gap(d, assume_stable(d))
+    variance = d.recall(centred_variance())
+    tail = d.cite(Theorem.CANTELLI, cantelli(variance.statement.rhs) >= H, variance, why="H has mean 0.")
+    d.show(SECOND_MOMENT.gap >= X, close, tail)
+    return d
+
+
+SECOND_MOMENT = Bound(
+    "second-moment",
+    CENTRING_ERROR + cantelli(CENTRED_VARIANCE),
+    title="Cantelli on the centred gap",
+    source=f"model-derived, after {references.FELDMAN.label}",
+    derive=derive,
+)

@@ -1,0 +1,84 @@
+"""Gradient descent, full-batch and stochastic, on a convex, Lipschitz and smooth loss."""
+
+from functools import cache, partial
+
+import sympy as sp
+
+from stabsym.proof.derivation import Derivation
+from stabsym.theory import references
+from stabsym.theory.quantities import Quantity, m
+from stabsym.theory.records import Learner
+from stabsym.theory.setting import Theorem, begin, replaced
+
+L, s, eta, T = sp.symbols("L s eta T", positive=True)
+_PARAMETERS = (
+    Quantity(L, "the loss's Lipschitz constant in the weights (gradient-descent, sgd)"),
+    Quantity(s, "the loss's smoothness (gradient-descent, sgd)", (0.1, 1)),
+    Quantity(eta, "the step size, or the largest if they vary; at most 2/s", (1e-3, 0.1)),
+    Quantity(T, "the number of steps", (10, 1e5), whole=True),
+)
+_SMALL_STEPS = eta <= 2 / s
+_DRIFT = 2 * L * eta * T / m
+"""The distance between two runs whose samples differ in one point."""
+_SOURCE = references.HARDT.label
+_ASSUMPTIONS = (
+    "The loss is convex, L-Lipschitz and s-smooth in the weights.",
+    "The start and the T step sizes, each at most η ≤ 2/s, are fixed before the data is seen.",
+)
+
+
+@cache
+def stability(stochastic: bool) -> Derivation:
+    name = "sgd" if stochastic else "gradient-descent"
+    d = begin(f"{name}-beta", f"The stability of {name}" + (", in expectation" if stochastic else ""))
+    d.glossary |= {parameter.symbol: parameter.meaning for parameter in _PARAMETERS}
+    mean = "the mean of " if stochastic else ""
+    gradient = d.symbol("G", "the norm of any gradient of the loss", nonnegative=True)
+    apart = d.symbol("d", "the distance between the two runs before a step", nonnegative=True)
+    shared = d.symbol("d_same", "their distance after a step on the same point", nonnegative=True)
+    unshared = d.symbol("d_diff", "their distance after a step on the two different points")
+    after = d.symbol("d_next", f"{mean}their distance after a step")
+    final = d.symbol("d_T", f"{mean}their distance after T steps")
+    difference = d.symbol("D", "the norm of the difference of the two gradients at one point")
+    inner = d.symbol("p", "the inner product of that difference with the difference of the weights")
+    small = d.assume(_SMALL_STEPS, "Steps are small.")
+    lipschitz = d.assume(gradient <= L, "The loss is convex, s-smooth and L-Lipschitz.")
+    square = d.cite(Theorem.LINEARITY, sp.Eq(shared**2, apart**2 - 2 * eta * inner + eta**2 * difference**2))
+    aligned = d.cite(Theorem.COCOERCIVITY, inner >= difference**2 / s)
+    contracts = d.show(shared <= apart, small, square, aligned, why="A shared step does not expand.")
+    strays = d.cite(Theorem.TRIANGLE, unshared <= apart + 2 * eta * L, lipschitz)
+    mixed = d.cite(
+        Theorem.TOWER if stochastic else Theorem.TRIANGLE,
+        after <= ((m - 1) * shared + unshared) / m,
+        why="Each step draws one of the m points."
+        if stochastic
+        else "A step is the mean of m one-point steps.",
+    )
+    one_step = d.show(after <= apart + _DRIFT / T, contracts, strays, mixed)
+    drift = d.cite(Theorem.INDUCTION, final <= _DRIFT, one_step, why="The runs start together.")
+    change = d.symbol("Delta_mean", "the mean absolute change in a loss") if stochastic else replaced
+    steep = d.cite(Theorem.MEAN_VALUE, change <= L * final, lipschitz)
+    d.show(change <= L * _DRIFT, drift, steep)
+    return d
+
+
+GRADIENT_DESCENT = Learner(
+    "gradient-descent",
+    replace_one=L * _DRIFT,
+    parameters=_PARAMETERS,
+    conditions=(_SMALL_STEPS,),
+    title="full-batch gradient descent on a convex loss",
+    assumptions=_ASSUMPTIONS,
+    source=f"after {_SOURCE}",
+    derivations=(partial(stability, False),),
+)
+SGD = Learner(
+    "sgd",
+    in_expectation=L * _DRIFT,
+    parameters=_PARAMETERS,
+    conditions=(_SMALL_STEPS,),
+    title="stochastic gradient descent on a convex loss",
+    assumptions=(*_ASSUMPTIONS, "Each step draws its point uniformly at random."),
+    source=_SOURCE,
+    derivations=(partial(stability, True),),
+)

@@ -1,0 +1,115 @@
+"""The paper's regularization network (7): squared loss, with k(x, x) ≤ κ²."""
+
+from functools import cache, partial
+
+import sympy as sp
+
+from stabsym.proof.derivation import Derivation
+from stabsym.theory import references
+from stabsym.theory.lemmas.regularization import (
+    KERNEL_ASSUMPTION,
+    LOSS_CHANGE,
+    POINT_BOUND,
+    change_at,
+    conclude_norm_change,
+    f_norm,
+    f_x,
+    g_x,
+    loss_change,
+    norm_change,
+    point_bound,
+)
+from stabsym.theory.quantities import B, M, kappa, lam
+from stabsym.theory.records import Learner, Stability
+from stabsym.theory.setting import Theorem, assume_bounded, begin, loss
+
+_SLOPE = 2 * sp.sqrt(M)
+"""Of r², where r² ≤ M."""
+NORM_CHANGE = norm_change(_SLOPE, Stability.REPLACE_ONE)
+"""The right side of (11)."""
+REACH = sp.Piecewise((kappa / (2 * sp.sqrt(lam)), lam <= kappa**2), (kappa**2 / (kappa**2 + lam), True))
+"""The largest |f_S(x)|, in units of B."""
+LOSS_BOUND = B**2 * (1 + REACH) ** 2
+"""The least M for labels in [−B, B]."""
+
+
+@cache
+def shift(kind: Stability) -> Derivation:
+    replacing = kind is Stability.REPLACE_ONE
+    d = (
+        begin("eq11", "Equation (11): how far replacing one point moves the network")
+        if replacing
+        else begin("eq11-remove-one", "How far removing one point moves the network")
+    )
+    residuals = [d.symbol("r_i", "the residual of f_S at the point that leaves")]
+    if replacing:
+        residuals.append(d.symbol("rprime_i", "the residual of the new minimiser at the point that enters"))
+    squares = d.cite(Theorem.INSTANCE, sp.And(*(r**2 <= M for r in residuals)), assume_bounded(d))
+    slopes = [sp.diff(r**2, r) for r in residuals]
+    bounded = d.show(sp.And(*(abs(slope) <= _SLOPE for slope in slopes)), squares)
+    conclude_norm_change(d, slopes, _SLOPE, bounded)
+    return d
+
+
+@cache
+def stability(kind: Stability) -> Derivation:
+    name = "beta" if kind is Stability.REPLACE_ONE else "beta-remove-one"
+    d = begin(name, f"The network's {kind.phrase}, with κ² where the paper has κ")
+    bounded = assume_bounded(d)
+    moved, pointwise = d.recall(shift(kind)), change_at(d, g_x)
+    r = d.symbol("r", "the residual of f_S at any point")
+    squares = d.cite(Theorem.INSTANCE, (r**2 <= M) & ((r + g_x) ** 2 <= M), bounded)
+    change = d.cite(Theorem.LINEARITY, sp.Eq(LOSS_CHANGE[kind], abs((r + g_x) ** 2 - r**2)))
+    steep = d.show(LOSS_CHANGE[kind] <= _SLOPE * abs(g_x), squares, change, why="A difference of squares.")
+    value = d.show(abs(g_x) <= POINT_BOUND.xreplace({f_norm: norm_change(_SLOPE, kind)}), moved, pointwise)
+    d.show(LOSS_CHANGE[kind] <= loss_change(_SLOPE, kind), steep, value)
+    return d
+
+
+@cache
+def loss_bound() -> Derivation:
+    d = begin("loss-bound", "The loss bound M that follows from labels in [−B, B]")
+    y = d.symbol("y", "any label")
+    size = d.symbol("F", "the root mean square of f_S on the sample", nonnegative=True)
+    overlap = d.symbol("P", "the mean of f_S(x_j)·y_j on the sample")
+    labels = d.assume(abs(y) <= B, "Labels are bounded.")
+    pointwise = d.recall(point_bound())
+    flat = d.cite(
+        Theorem.FERMAT, sp.Eq(lam * f_norm**2, overlap - size**2), why="The objective is flat along f_S."
+    )
+    product = d.cite(Theorem.CAUCHY_SCHWARZ, overlap <= size * B, labels)
+    mean = d.cite(Theorem.MONOTONICITY, size <= POINT_BOUND, pointwise)
+    energy = d.show(lam * f_norm**2 <= size * (B - size), flat, product)
+    reach = d.show(POINT_BOUND <= B * REACH, energy, mean, why="F(B − F) rises up to F = B/2.")
+    squared = d.cite(Theorem.INSTANCE, sp.Eq(loss, (f_x - y) ** 2), why="The loss is the squared residual.")
+    residual = d.show(abs(f_x - y) <= B * (1 + REACH), reach, pointwise, labels)
+    d.show(loss <= LOSS_BOUND, squared, residual)
+    return d
+
+
+@cache
+def loss_bound_attained() -> Derivation:
+    d = begin("loss-bound-attained", "No smaller M holds: a linear kernel on [−κ, κ] attains it")
+    x = d.symbol("x", "the input of every training point; each has the label B", positive=True)
+    w = d.symbol("w", "the fitted slope")
+    placed = d.assume(sp.Eq(x, sp.Min(sp.sqrt(lam), kappa)), "The sample that attains the bound.")
+    flat = d.cite(Theorem.FERMAT, sp.Eq(sp.diff((w * x - B) ** 2 + lam * w**2, w), 0))
+    reach = d.show(sp.Eq(w * kappa, B * REACH), placed, flat)
+    d.show(sp.Le(LOSS_BOUND, (w * kappa + B) ** 2), reach, why="This is the loss at the point (κ, −B).")
+    return d
+
+
+RIDGE = Learner(
+    "ridge",
+    replace_one=loss_change(_SLOPE, Stability.REPLACE_ONE),
+    remove_one=loss_change(_SLOPE, Stability.REMOVE_ONE),
+    loss_bound=LOSS_BOUND,
+    title="the regularization network: kernel ridge regression",
+    assumptions=("The model minimises the mean squared error plus λ‖f‖² exactly.", KERNEL_ASSUMPTION),
+    source=f"{references.PAPER.label}, Theorem 4, with κ² for κ",
+    derivations=(
+        *(partial(derive, kind) for kind in LOSS_CHANGE for derive in (shift, stability)),
+        loss_bound,
+        loss_bound_attained,
+    ),
+)

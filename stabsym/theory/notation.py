@@ -1,0 +1,177 @@
+"""Formulas as a mathematician writes them: one root sign per term, and small terms in a usual order."""
+
+from typing import Any
+
+import sympy as sp
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+_FACTOR_ORDER = ("M", "B", "L", "sigma", "kappa", "m", "beta", "lambda", "delta", "epsilon")
+_LATEX_NAMES = {"epsilon": r"\varepsilon", "beta_fewer": r"\beta_{m-1}", "G_fewer": "G_{m-1}"}
+
+
+def latex(expression: sp.Basic) -> str:
+    return str(_Latex({"ln_notation": True}).doprint(expression))
+
+
+def text(expression: sp.Basic) -> str:
+    """In the syntax of `--beta` and `--claim`, where that has the functions."""
+    return str(_Text().doprint(expression)).replace("**", "^")
+
+
+def _is_root(factor: sp.Expr) -> bool:
+    return bool(factor.is_Pow and abs(factor.exp) == sp.S.Half)
+
+
+def _factor_rank(factor: sp.Expr) -> tuple[int, int, str]:
+    base = factor.as_base_exp()[0]
+    if factor.is_number:
+        return (-2 if factor.is_Rational else -1, 0, str(factor))
+    if base.is_Symbol and not _is_root(factor):
+        return (0, _FACTOR_ORDER.index(base.name) if base.name in _FACTOR_ORDER else 99, base.name)
+    return (3 if _is_root(factor) else 1 if base.is_Add else 2, 0, str(factor))
+
+
+def _terms(total: sp.Add) -> list[sp.Expr]:
+    """Positive terms first, then those without a root, then the shorter."""
+    return sorted(
+        total.args,
+        key=lambda term: (
+            term.could_extract_minus_sign(),
+            any(_is_root(power) and not power.is_number for power in term.atoms(sp.Pow)),
+            sp.count_ops(term),
+            str(term),
+        ),
+    )
+
+
+def _layout(product: sp.Expr) -> tuple[str, list[sp.Expr], list[sp.Expr], sp.Expr | None]:
+    """The sign, numerator and denominator, and the radicand that several roots merge into."""
+    coefficient, rest = product.as_coeff_Mul()
+    factors = list(sp.Mul.make_args(rest))
+    roots = [factor for factor in factors if _is_root(factor)]
+    radicand = None
+    if sum(not root.is_number for root in roots) > 1:
+        factors = [factor for factor in factors if factor not in roots]
+        inside = [root.base ** (2 * root.exp) for root in roots]
+        for index, number in enumerate(inside):
+            if number.is_Integer and coefficient.is_Rational and coefficient.q % number == 0:
+                coefficient, inside[index] = coefficient * number, 1 / number
+        radicand = sp.Mul(*inside, evaluate=False)
+    return "-" if coefficient < 0 else "", *_fraction([abs(coefficient), *factors]), radicand
+
+
+def _fraction(factors: list[sp.Expr]) -> tuple[list[sp.Expr], list[sp.Expr]]:
+    top, bottom = [], []
+    for factor in factors:
+        if factor.is_Rational:
+            top.append(sp.Integer(factor.p))
+            bottom.append(sp.Integer(factor.q))
+        elif factor.is_Pow and factor.exp.is_negative:
+            bottom.append(factor.base**-factor.exp)
+        else:
+            top.append(factor)
+    return tuple(sorted((f for f in side if f != 1), key=_factor_rank) for side in (top, bottom))  # type: ignore[return-value]
+
+
+def _binary_logarithm(expression: sp.Expr) -> sp.Expr | None:
+    scaled = expression * sp.log(2)
+    return scaled.args[0] if isinstance(scaled, sp.log) else None
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    def _as_ordered_terms(self, total: sp.Add, order: Any = None) -> list[sp.Expr]:
+        return _terms(total)
+
+    def _print_Symbol(self, symbol: sp.Symbol, style: str = "plain") -> str:
+        if symbol.name in _LATEX_NAMES:
+            return _LATEX_NAMES[symbol.name]
+        head, _, word = symbol.name.partition("_")
+        if len(word) > 2 and word.isalpha() and word != "ell" and word.islower():
+            return rf"{self._print(sp.Symbol(head))}_{{\mathrm{{{word}}}}}"
+        return str(super()._print_Symbol(symbol, style)).replace(r"\ell prime", r"\ell'")
+
+    def _product(self, factors: list[sp.Expr], bare: bool) -> str:
+        written = [
+            rf"\left({self._print(f)}\right)"
+            if f.is_Add and not (bare and len(factors) == 1)
+            else self._print(f)
+            for f in factors
+        ]
+        return "".join(
+            (r" \cdot " if part[0].isdigit() else " ") + part if index else part
+            for index, part in enumerate(written)
+        )
+
+    def _print_Mul(self, product: sp.Mul) -> str:
+        if argument := _binary_logarithm(product):
+            return rf"\log_2 {self.parenthesize(argument, PRECEDENCE['Mul'])}"
+        sign, top, bottom, radicand = _layout(product)
+        root = "" if radicand is None else rf" \sqrt{{{self._print(radicand)}}}"
+        # A bracket that holds a fraction stands beside the fraction bar, not above it.
+        tall = [f for f in top if bottom and f.is_Add and r"\frac" in self._print(f)]
+        top = [f for f in top if f not in tall]
+        if bottom:
+            front = rf"\frac{{{self._product(top, True) or 1}}}{{{self._product(bottom, True)}}}"
+        else:
+            front = self._product(top, False)
+        return f"{sign and '- '}{front} {self._product(tall, False)}".strip() + root
+
+    def _print_Pow(self, power: sp.Pow) -> str:
+        return self._print_Mul(power) if power.exp.is_negative else str(super()._print_Pow(power))
+
+    def _print_log(self, logarithm: sp.log, exp: str | None = None) -> str:
+        top, bottom = sp.fraction(logarithm.args[0])
+        if not (top.is_Atom and bottom.is_Atom):
+            return str(super()._print_log(logarithm, exp))
+        written = (
+            rf"\ln {self._print(top)}" if bottom == 1 else rf"\ln({self._print(top)}/{self._print(bottom)})"
+        )
+        return written if exp is None else rf"\left({written}\right)^{{{exp}}}"
+
+    def _print_exp(self, power: sp.exp, exp: str | None = None) -> str:
+        return rf"\exp\left({self._print(power.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+class _Text(StrPrinter):  # type: ignore[misc]
+    def _as_ordered_terms(self, total: sp.Add, order: Any = None) -> list[sp.Expr]:
+        return _terms(total)
+
+    def _print_Mul(self, product: sp.Mul) -> str:
+        if argument := _binary_logarithm(product):
+            return f"log({self._print(argument)})/log(2)"
+        sign, top, bottom, radicand = _layout(product)
+        above, below = ([self.parenthesize(f, PRECEDENCE["Mul"]) for f in side] for side in (top, bottom))
+        if radicand is not None:
+            above.append(f"sqrt({self._print(radicand)})")
+        divisor = f"({'*'.join(below)})" if len(below) > 1 else "".join(below)
+        return sign + ("*".join(above) or "1") + (divisor and f"/{divisor}")
+
+    def _print_Pow(self, power: sp.Pow, rational: bool = False) -> str:
+        return self._print_Mul(power) if power.exp.is_negative else str(super()._print_Pow(power))
+
+    def _print_Exp1(self, _: sp.Expr) -> str:
+        return "e"
+
+    def _print_Abs(self, value: sp.Abs) -> str:
+        return f"|{self._print(value.args[0])}|"
+
+    def _print_Relational(self, relation: sp.Rel) -> str:
+        return f"{self._print(relation.lhs)} {relation.rel_op.replace('==', '=')} {self._print(relation.rhs)}"
+
+    def _print_And(self, statement: sp.And) -> str:
+        return " and ".join(map(self._print, sp.ordered(statement.args)))
+
+    def _print_Equivalent(self, statement: sp.Equivalent) -> str:
+        return " if and only if ".join(map(self._print, sp.ordered(statement.args)))
+
+    def _print_Piecewise(self, cases: sp.Piecewise) -> str:
+        parts = (
+            self._print(v) if when == sp.true else f"{self._print(v)} if {self._print(when)}"
+            for v, when in cases.args
+        )
+        return f"({' else '.join(parts)})"
+
+    def _print_LatticeOp(self, extreme: sp.Expr) -> str:
+        return f"{type(extreme).__name__.lower()}({', '.join(map(self._print, sp.ordered(extreme.args)))})"

@@ -1,0 +1,69 @@
+"""The quantities that bounds are written in. Each declares its symbol, domain and typical range once."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from reprlib import repr as shortened
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from stabsym.errors import InputError
+from stabsym.inputs.numbers import exact
+
+m, epsilon, delta, lam, alpha, kappa, M, B, N = sp.symbols(
+    "m epsilon delta lambda alpha kappa M B N", positive=True
+)
+beta = sp.Symbol("beta", positive=True)
+"""In a bound: the learner's stability, of the kind that the bound needs."""
+beta_fewer = sp.Symbol("beta_fewer", positive=True)
+"""The same on m − 1 points, with α = mλ unchanged."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A positive number that a user gives or asks for."""
+
+    symbol: sp.Symbol
+    meaning: str
+    typical: tuple[float, float] = (0.1, 10)
+    below_one: bool = False
+    whole: bool = False
+    default: int | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.symbol.name)
+
+    @property
+    def domain(self) -> Boolean:
+        """What holds besides being positive."""
+        return self.symbol < 1 if self.below_one else self.symbol >= 1 if self.whole else sp.true
+
+    @property
+    def allowed(self) -> str:
+        if self.below_one:
+            return "a number strictly between 0 and 1"
+        return "a whole number, 1 or more" if self.whole else "a number above 0"
+
+    def read(self, given: object) -> Fraction:
+        value = exact(given, self.name)
+        if value <= 0 or (self.below_one and value >= 1) or (self.whole and value.denominator != 1):
+            raise InputError(f"{self.name} is {shortened(str(given))}. Give {self.allowed}.")
+        return value
+
+
+QUANTITIES = {
+    quantity.name: quantity
+    for quantity in (
+        Quantity(m, "the sample size", (10, 1e9), whole=True),
+        Quantity(epsilon, "the gap to guarantee", (1e-3, 1)),
+        Quantity(delta, "the probability that the bound fails", (1e-9, 0.5), below_one=True),
+        Quantity(lam, "the regularization weight on the mean loss", (1e-4, 1e2)),
+        Quantity(alpha, "m·lambda, held fixed as m grows: scikit-learn's alpha", (1e-2, 1e6)),
+        Quantity(kappa, "the kernel bound: k(x, x) ≤ kappa²"),
+        Quantity(M, "the loss bound: every loss lies in [0, M]"),
+        Quantity(B, "the label bound |y| ≤ B, from which M follows"),
+        Quantity(N, "the norm of a function that fits the data well"),
+    )
+}
+DOMAIN = {quantity.symbol: quantity.domain for quantity in QUANTITIES.values() if quantity.domain != sp.true}

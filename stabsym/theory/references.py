@@ -1,0 +1,53 @@
+"""The works that stabsym draws on. A `source` names one by its label, and reports turn that into a citation."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Reference:
+    label: str
+    authors: str
+    title: str
+    venue: str
+    year: int
+
+
+PAPER = Reference(
+    "Bousquet and Elisseeff, NIPS 2000",
+    "O. Bousquet and A. Elisseeff",
+    "Algorithmic stability and generalization performance",
+    "Advances in Neural Information Processing Systems",
+    2000,
+)
+JOURNAL_PAPER = Reference(
+    "Bousquet and Elisseeff, JMLR 2002",
+    "O. Bousquet and A. Elisseeff",
+    "Stability and generalization",
+    "Journal of Machine Learning Research",
+    2002,
+)
+MCDIARMID = Reference(
+    "McDiarmid 1989", "C. McDiarmid", "On the method of bounded differences", "Surveys in Combinatorics", 1989
+)
+HARDT = Reference(
+    "Hardt, Recht and Singer, ICML 2016",
+    "M. Hardt, B. Recht and Y. Singer",
+    "Train faster, generalize better: stability of stochastic gradient descent",
+    "International Conference on Machine Learning",
+    2016,
+)
+FELDMAN = Reference(
+    "Feldman and Vondrák, NeurIPS 2018",
+    "V. Feldman and J. Vondrák",
+    "Generalization bounds for uniformly stable algorithms",
+    "Advances in Neural Information Processing Systems",
+    2018,
+)
+BKZ = Reference(
+    "Bousquet, Klochkov and Zhivotovskiy, COLT 2020",
+    "O. Bousquet, Y. Klochkov and N. Zhivotovskiy",
+    "Sharper bounds for uniformly stable algorithms",
+    "Conference on Learning Theory",
+    2020,
+)
+REFERENCES = (PAPER, JOURNAL_PAPER, MCDIARMID, HARDT, FELDMAN, BKZ)
