@@ -1,0 +1,71 @@
+"""Minimisers of (1/m) Σ loss + λ‖f‖² over a kernel's function space."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from stabsym.falsifier.algorithms.base import Algorithm, literals, points_script, product, used_columns
+from stabsym.falsifier.arithmetic import Array, Values, column
+from stabsym.falsifier.space import Axis, Case, Features, Levels, Picks, Scale
+
+
+class Regularized(Algorithm):
+    """The atoms are κ·x with x in the unit ball, and f(κ·x) = ⟨v, x⟩, so that ‖f‖ = ‖v‖/κ."""
+
+    classifies = False
+
+    @abstractmethod
+    def weights(self, values: Values, counts: Array) -> Array:
+        """v for each dataset. The penalty stays mλ whatever the counts add up to."""
+
+    @abstractmethod
+    def loss(self, values: Values, predictions: Array, labels: Array) -> Array: ...
+
+    @abstractmethod
+    def model_script(self, case: Case) -> str:
+        """Python that defines `fit(n)` and `loss(n, j)` from x and y."""
+
+    def axes(self, atoms: int) -> tuple[Axis, ...]:
+        scales = Scale("lambda", 1e-12, 1e12), Scale("kappa", 1e-8, 1e8)
+        labels = (
+            (Picks("y", atoms, (1, -1)),) if self.classifies else (Scale("B", 1e-6, 1e6), Levels("y", atoms))
+        )
+        return (*scales, *labels, Features("x", atoms, atoms))
+
+    def implied(self, values: Values) -> Values:
+        return {"B": values["m"] ** 0} if self.classifies else {}
+
+    def labels(self, values: Values) -> Array:
+        return np.asarray(column(values["B"], 3) * values["y"][:, None])
+
+    def predictions(self, values: Values, counts: Array) -> Array:
+        return np.asarray(self.weights(values, counts) @ values["x"].swapaxes(1, 2))
+
+    def losses(self, values: Values, counts: Array) -> Array:
+        return self.loss(values, self.predictions(values, counts), self.labels(values))
+
+    def point(self, case: Case, atom: int) -> dict[str, Any]:
+        x = [product(case["kappa"], entry) for entry in used_columns(case["x"])[atom]]
+        return {"x": x, "y": product(case.get("B", 1), case["y"][atom])}
+
+    def script(self, case: Case) -> str:
+        y = literals(case["y"])
+        labels = f"B, y = 1, {y}" if self.classifies else f"y = [B * v for v in {y}]"
+        return "\n".join([points_script(case, "kappa * "), labels, self.model_script(case)])
+
+
+def penalty(values: Values) -> Array:
+    """The factor of ‖v‖² beside the sum of the losses."""
+    return np.asarray(values["m"] * values["lambda"] / values["kappa"] ** 2)
+
+
+def conditioning(values: Values) -> Array:
+    return np.asarray(1 + values["m"] / penalty(values))
+
+
+def weighted_squares(points: Array, weights: Array, diagonal: Array) -> Array:
+    """Σ weight·x xᵀ + diagonal·I, for each dataset."""
+    cases, atoms, size = points.shape
+    squares = (points[..., :, None] * points[..., None, :]).reshape(cases, atoms, size * size)
+    return np.asarray((weights @ squares).reshape(cases, -1, size, size) + column(diagonal, 4) * np.eye(size))

@@ -1,0 +1,93 @@
+"""One round of attack on a claim. A round depends on its seed alone, so any worker can run it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import binomtest
+
+from stabsym.falsifier.bench import Bench
+from stabsym.falsifier.experiments.samples import Simulated
+from stabsym.falsifier.formulas import evaluate
+from stabsym.falsifier.results import CONFIDENCE, Simulation, Witness
+from stabsym.falsifier.search import EXCLUSIVE, Climber, Effort, draw
+from stabsym.falsifier.space import Case, batch_of
+from stabsym.falsifier.witnesses import simplified, witness
+
+DRAWS_PER_START = 25
+SCOUTING_TRIALS = 60
+TRIALS = 1000
+
+
+@dataclass(frozen=True)
+class Round:
+    examples: int = 0
+    rejected: int = 0
+    evaluations: int = 0
+    tightness: float = 0.0
+    witness: Witness | None = None
+    simulation: Simulation | None = None
+
+
+def attack(bench: Bench, examples: int, seed: int) -> Round:
+    """Draw, climb from the best draws, and decide the highest cases in high precision."""
+    work = bench.algorithm.cost * bench.design.datasets * bench.experiment.fits
+    effort = Effort(
+        starts=max(1, examples // DRAWS_PER_START),
+        sweep=int(np.clip(12_000 // work, 40, 800)),
+        steps=40 if work < 100 else 20,
+    )
+    with EXCLUSIVE:
+        drawn = draw(bench.space, examples, seed)
+        rejected = int(np.isnan(bench.ratios(bench.space.decode(drawn))).sum())
+        climber = Climber(bench.space, bench.ratios, effort, seed)
+        found = judge(bench, [bench.space.case(peak) for peak in climber.peaks(drawn)], seed)
+    return replace(found, examples=len(drawn) - rejected, rejected=rejected, evaluations=climber.evaluations)
+
+
+def judge(bench: Bench, cases: list[Case], seed: int) -> Round:
+    """The verdict of high precision on cases that come best first."""
+    tightness = 0.0
+    for case in cases:
+        guess = float(bench.ratios(batch_of(case))[0])
+        if tightness and guess <= min(tightness, 1):
+            continue
+        if (sides := bench.sides(case)) is None:
+            continue
+        tightness = max(tightness, sides.ratio)
+        if sides.violated:
+            small = simplified(bench, case, seed)
+            if (confirmed := bench.sides(small)) and confirmed.violated:
+                case, sides = small, confirmed
+            return Round(tightness=max(tightness, sides.ratio), witness=witness(bench, case, sides))
+    return Round(tightness=tightness)
+
+
+def simulation_bench(bench: Bench, trials: int, seed: int) -> Bench:
+    return replace(bench, design=Simulated(bench.algorithm.capacity, trials, seed))
+
+
+def simulate(bench: Bench, seed: int) -> Round:
+    """Find a hard distribution with short simulations, then count failures on it in a fresh, long one."""
+    scout, final = simulation_bench(bench, SCOUTING_TRIALS, seed), simulation_bench(bench, TRIALS, seed + 1)
+    with EXCLUSIVE:
+        drawn = np.random.default_rng(seed).uniform(*scout.space.box, (16, scout.space.box.shape[1]))
+        climber = Climber(scout.space, scout.ratios, Effort(starts=1, sweep=16, steps=0), seed)
+        case = scout.space.case(climber.peaks(drawn)[0])
+        if scout.ratios(batch_of(case))[0] > 1:
+            case = simplified(scout, case, seed)
+        tightness = float(final.ratios(batch_of(case))[0])
+        if np.isnan(tightness) or bench.experiment.deviation is None:
+            return Round()
+        with np.errstate(all="ignore"):
+            values = final.completed(batch_of(case))
+            deviations = bench.experiment.deviation(final.algorithm, final.design, values)
+            failures = int((deviations > evaluate(bench.claim.right, values)).sum())
+        simulation = tally(failures, TRIALS, case["m"], case["delta"], max(tightness, 0))
+        if simulation.refutes and (sides := final.sides(case)) and sides.violated:
+            return Round(tightness=sides.ratio, witness=witness(final, case, sides), simulation=simulation)
+    return Round(simulation=simulation)
+
+
+def tally(failures: int, trials: int, m: int, delta: float, tightness: float) -> Simulation:
+    low, high = binomtest(failures, trials).proportion_ci(CONFIDENCE)
+    return Simulation(m, delta, trials, failures, (float(low), float(high)), tightness)

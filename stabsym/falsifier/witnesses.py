@@ -1,0 +1,62 @@
+"""From a violating case to a small counterexample, and Python that reproduces it without stabsym."""
+
+from stabsym.falsifier.algorithms.base import decimal
+from stabsym.falsifier.bench import Bench, Sides
+from stabsym.falsifier.formulas import source, variable
+from stabsym.falsifier.results import Witness
+from stabsym.falsifier.search import shrink
+from stabsym.falsifier.space import Case, Scale, batch_of
+
+
+def simplified(bench: Bench, case: Case, seed: int) -> Case:
+    """A case in round numbers that doubles still find in violation, with κ = 1 if that is one."""
+
+    def ratio(candidate: Case) -> float:
+        return float(bench.ratios(batch_of(candidate))[0])
+
+    threshold = 1 + min(1e-3, (ratio(case) - 1) / 2)
+    if "kappa" in case:
+        # Fits depend on κ and λ only through λ/κ², which rounding one at a time cannot see.
+        rescaled = case | {"kappa": 1.0, "lambda": case["lambda"] / case["kappa"] ** 2}
+        scales = [axis for axis in bench.space.axes if isinstance(axis, Scale)]
+        if (
+            all(axis.low <= rescaled[axis.name] <= axis.high for axis in scales)
+            and ratio(rescaled) > threshold
+        ):
+            case = rescaled
+    for _ in range(2):  # One entry's rounding can free another's.
+        case = shrink(bench.space, case, lambda candidate: ratio(candidate) > threshold, seed)
+    return case
+
+
+def witness(bench: Bench, case: Case, sides: Sides) -> Witness:
+    roles = bench.design.roles(case)
+    return Witness(
+        algorithm=bench.algorithm.title,
+        quantities=sides.quantities,
+        points=tuple(
+            {"point": atom, **role, **bench.algorithm.point(case, atom)}
+            for atom, role in enumerate(roles)
+            if role.get("copies") != 0
+        ),
+        left=sides.left,
+        right=sides.right,
+        python=_script(bench, case),
+    )
+
+
+def _script(bench: Bench, case: Case) -> str:
+    scales = [axis.name for axis in bench.space.axes if isinstance(axis, Scale)]
+    body = "\n".join(
+        [
+            f"{', '.join(map(variable, scales))} = map(mpf, {[decimal(case[name]) for name in scales]})",
+            bench.algorithm.script(case),
+            bench.design.script(case),
+            *(f"{symbol.name} = {source(expression)}" for symbol, expression in bench.definitions),
+            bench.experiment.script,
+            f"right = {source(bench.claim.right)}",
+            'print(nstr(left, 12), ">" if left > right else "<=", nstr(right, 12))',
+        ]
+    )
+    imports = [f"import {module}" for module in ("itertools", "numpy") if f"{module}." in body]
+    return "\n".join([*imports, "from mpmath import *", "mp.dps = 80", body])
