@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from stabsym.errors import InputError
-from stabsym.tables.spelling import DATES, NUMBERS, Conventions, Notation, choose_styles
+from stabsym.tables.spelling import DATES, NUMBERS, Conventions, Notation, choose_styles, notation_of
 from stabsym.tables.table import Column, Floats, Table, fold, number_text
 
 MAX_LEVELS = 40
@@ -26,6 +26,8 @@ class Measure:
 
     name: str
     style: str
+    style_mattered: bool
+    """Whether the pilot had a cell with two readings. Only then is `style` a guide to other files."""
     low: float
     high: float
     mean: float
@@ -35,7 +37,7 @@ class Measure:
 
     @property
     def notation(self) -> Notation:
-        return DATES if self.style in DATES.styles else NUMBERS
+        return notation_of(self.style)
 
     @property
     def width(self) -> int:
@@ -117,7 +119,7 @@ class Encoder:
         styles: dict[str, str] = {}
         for notation, declared in ((NUMBERS, conventions.decimal), (DATES, conventions.dates)):
             usual = {
-                table.find(field.name): field.style
+                table.find(field.name): field.style if field.style_mattered else None
                 for field in self.fields
                 if isinstance(field, Measure) and field.notation is notation
             }
@@ -157,7 +159,7 @@ def fit_encoder(
     fields, identifiers, constants, notices = [], [], [], []
     for name in names:
         column = pilot.columns[name]
-        field = _fit_measure(name, column, styles[name]) if name in styles else _fit_category(name, column)
+        field = _fit_measure(name, pilot, styles[name]) if name in styles else _fit_category(name, column)
         if field is None:
             constants.append(name)
         elif find_identifiers and _is_identifier(field, pilot):
@@ -181,8 +183,9 @@ def fit_encoder(
     return encoder, notices
 
 
-def _fit_measure(name: str, column: Column, style: str) -> Measure | Category | None:
-    values = (DATES if style in DATES.styles else NUMBERS).read(column, style)
+def _fit_measure(name: str, pilot: Table, style: str) -> Measure | Category | None:
+    column, notation = pilot.columns[name], notation_of(style)
+    values = notation.read(column, style)
     known = values[~np.isnan(values)]
     if np.isin(known, (0, 1)).all():
         # The same booleans may be saved as 0 and 1 or as words.
@@ -191,7 +194,9 @@ def _fit_measure(name: str, column: Column, style: str) -> Measure | Category | 
     if low == high and not has_blanks:
         return None
     positions = _position(known, low, high)
-    return Measure(name, style, low, high, float(positions.mean()), float(positions.std()) or 1.0, has_blanks)
+    mean, deviation = float(positions.mean()), float(positions.std()) or 1.0
+    mattered = notation.doubtful_row(pilot, name) is not None
+    return Measure(name, style, mattered, low, high, mean, deviation, has_blanks)
 
 
 def _fit_category(name: str, column: Column) -> Category | None:

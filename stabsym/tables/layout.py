@@ -27,7 +27,7 @@ def locate_table(grid: list[Column]) -> Table:
     if len(rows) and _is_total(grid, rows):
         notices.append(f"Left out row {rows[-1] + 1:,}, which is a total.")
         rows = rows[:-1]
-    columns = {name: grid.pop(0).take(rows) for name in column_names(titles)}
+    columns = {name: grid.pop(0).take(rows).blanking() for name in column_names(titles)}
     return Table(columns, rows + 1, notices=tuple(notices))
 
 

@@ -87,7 +87,8 @@ def _read_text(path: Path) -> Table:
 def _read_parquet(path: Path) -> Table:
     with _database(path) as (database, name):
         names, columns = _fetch(database, "read_parquet(?, hive_partitioning = false)", [name])
-    return Table(dict(zip(column_names(names), columns, strict=True)), np.arange(len(columns[0].codes)) + 1)
+    named = {name: column.blanking() for name, column in zip(column_names(names), columns, strict=True)}
+    return Table(named, np.arange(len(columns[0].codes)) + 1)
 
 
 def _read_workbook(path: Path) -> Table:
@@ -117,7 +118,7 @@ def _fetch(
     places = range(len(names))
     texts = ", ".join(f"#{place + 1}::VARCHAR AS t{place}" for place in places)
     numbers = ", ".join(
-        f"CASE WHEN NOT regexp_full_match(t{place}, '\\s*[+-]?{POINT_OR_THOUSANDS}\\s*|.*_.*') "
+        f"CASE WHEN NOT regexp_full_match(t{place}, '\\s*[+-]?{POINT_OR_THOUSANDS}\\s*|.*[_nN].*') "
         f"THEN TRY_CAST(t{place} AS DOUBLE) END AS n{place}"
         for place in places
     )

@@ -125,15 +125,24 @@ class Notation:
             second -= np.count_nonzero(column.numbers > np.floor(column.numbers))
         return None if first == second else self.styles[int(second > first)]
 
-    def doubtful_row(self, column: Column) -> int | None:
-        """The first row on which the styles disagree."""
+    def doubtful_row(self, table: Table, name: str) -> int | None:
+        """The first row on which the styles disagree. Only beside semicolons is 1.234 in doubt."""
+        column = table.columns[name]
         first, second = (self.read(column, style) for style in self.styles)
-        rows = np.flatnonzero((first < second) | (first > second))
-        return int(rows[0]) if len(rows) else None
+        doubtful = (first < second) | (first > second)
+        if self.keeps_numbers and not table.semicolons:
+            doubtful &= column.spread(("," in word for word in column.words), 0) > 0
+        return int(np.argmax(doubtful)) if doubtful.any() else None
 
 
-NUMBERS = Notation((".", ","), _word_numbers, True, "Give the decimal mark with --decimal . or --decimal ,")
-DATES = Notation(("dmy", "mdy"), _word_days, False, "Give the order with --dates dmy or --dates mdy")
+NUMBERS = Notation(
+    (".", ","), _word_numbers, True, "Give the decimal mark with --decimal '.' or --decimal ','."
+)
+DATES = Notation(("dmy", "mdy"), _word_days, False, "Give the order with --dates dmy or --dates mdy.")
+
+
+def notation_of(style: str) -> Notation:
+    return DATES if style in DATES.styles else NUMBERS
 
 
 def choose_styles(
@@ -146,12 +155,10 @@ def choose_styles(
     styles = {}
     for name, habit in usual.items():
         style = evident[name] or declared or shared or habit
-        if style is None and (row := notation.doubtful_row(table.columns[name])) is not None:
-            cell = table.columns[name].text(row)
-            if notation is DATES or "," in cell or table.semicolons:
-                raise InputError(
-                    f"Column {name!r}, row {table.row_numbers[row]:,}: {cell!r} can be read in two ways. "
-                    + notation.cure
-                )
+        if style is None and (row := notation.doubtful_row(table, name)) is not None:
+            raise InputError(
+                f"Column {name!r}, row {table.row_numbers[row]:,}: {table.columns[name].text(row)!r} can be "
+                f"read in two ways. {notation.cure}"
+            )
         styles[name] = style or notation.styles[0]
     return styles

@@ -15,10 +15,12 @@ from stabsym.tables.table import Floats, Rows, Table
 
 FEWEST_ROWS = 4
 LARGEST_PILOT = 4_000
+_SMALL_PILOT = 50
 
 
 def pilot_size(rows: int) -> int:
-    return min(max(rows // 5, FEWEST_ROWS // 2), LARGEST_PILOT)
+    """A fifth of the rows, within limits: half of a tiny table, and no more than tuning needs."""
+    return min(max(rows // 5, min(rows // 2, _SMALL_PILOT)), LARGEST_PILOT)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A table in memory. It holds cells and no column types, because choosing those is the pilot's job."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from unicodedata import normalize
@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 MAX_COLUMNS = 2_000
-_BLANKS = frozenset({"", "-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
+_BLANKS = frozenset({"-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 
 
 def fold(text: str) -> str:
@@ -44,10 +44,12 @@ class Column:
 
     @classmethod
     def of_words(cls, numbers: Floats, codes: NDArray[np.integer], words: Iterable[str]) -> Self:
-        """Trim the words, and make those that mean "no value" blank."""
-        trimmed = tuple(word.strip() for word in words)
-        kept = [-1 if word.casefold() in _BLANKS else code for code, word in enumerate(trimmed)]
-        return cls(numbers, np.array([*kept, -1], dtype=np.int32)[codes], trimmed)
+        return cls(numbers, codes.astype(np.int32), tuple(word.strip() for word in words)).blanking({""})
+
+    def blanking(self, markers: Set[str] = _BLANKS) -> Self:
+        """The column with the words that mean "no value" made blank."""
+        blank = [code for code, word in enumerate(self.words) if word.casefold() in markers]
+        return replace(self, codes=np.where(np.isin(self.codes, blank), -1, self.codes)) if blank else self
 
     @property
     def filled(self) -> NDArray[np.bool_]:
@@ -88,7 +90,7 @@ class Table:
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> Self:
         names = column_names(map(str, frame.columns))
-        columns = {name: Column.of(frame.iloc[:, place]) for place, name in enumerate(names)}
+        columns = {name: Column.of(frame.iloc[:, place]).blanking() for place, name in enumerate(names)}
         return cls(columns, np.arange(1, len(frame) + 1))
 
     def __len__(self) -> int:

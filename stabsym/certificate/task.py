@@ -1,0 +1,108 @@
+"""What is to be certified: a loss, a label range and a confidence, with Theorem D's numbers for them."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from stabsym.certificate.ridge import KAPPA_SQUARED
+from stabsym.errors import InputError, unknown_name
+from stabsym.solving.intervals import upper_float
+from stabsym.tables.table import Floats
+from stabsym.theory import losses, quantities
+from stabsym.theory.bounds.certificate import CERTIFICATE_GAP, c
+from stabsym.theory.lemmas.leave_one_out import LEVERAGE, L, u
+from stabsym.theory.losses import LOSSES
+
+PILOT_FIT_SHARE = Fraction(1, 10)
+"""δ₀/δ."""
+_SMALLEST_DELTA = Fraction(1, 10**100)
+_MARGINS = (1.0, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05)
+
+Values = dict[sp.Symbol, Any]
+
+
+def read_loss(name: str) -> str:
+    if not isinstance(name, str) or name not in LOSSES:
+        raise unknown_name("loss", name, LOSSES)
+    return name
+
+
+def read_delta(given: object) -> Fraction:
+    delta = quantities.QUANTITIES["delta"].read(given)
+    if delta < _SMALLEST_DELTA:
+        raise InputError(f"delta is {given}. Give at least {float(_SMALLEST_DELTA):g}.")
+    return delta
+
+
+@cache
+def _numeric(expression: sp.Expr) -> tuple[list[sp.Symbol], Any]:
+    symbols = sorted(expression.free_symbols, key=str)
+    return symbols, sp.lambdify(symbols, expression, "numpy")
+
+
+def evaluate(expression: sp.Expr, values: Values) -> Floats:
+    """In floating point, over arrays."""
+    symbols, function = _numeric(expression)
+    return np.asarray(function(*(np.asarray(values[symbol], dtype=np.float64) for symbol in symbols)))
+
+
+def forecast_gap(values: Values) -> Floats:
+    return evaluate(CERTIFICATE_GAP, values)
+
+
+@dataclass(frozen=True)
+class Task:
+    loss: str
+    low: float
+    high: float
+    offset: float
+    """The pilot's mean label. The ridge fits the labels less this."""
+    delta: Fraction
+
+    @property
+    def margins(self) -> tuple[float, ...]:
+        return _MARGINS if self.loss == "error" else (1.0,)
+
+    @property
+    def pilot_fit_delta(self) -> float:
+        return float(self.delta * PILOT_FIT_SHARE)
+
+    def losses(self, labels: Floats, residuals: Floats, margin: float) -> Floats:
+        """The loss of each clipped prediction; for classes, the ramp loss."""
+        predictions = np.clip(labels - residuals, self.low, self.high)
+        values = {losses.prediction: predictions, losses.label: labels, losses.rho: margin}
+        return evaluate(LOSSES[self.loss].formula, values)
+
+    def errors(self, labels: Floats, predictions: Floats) -> Floats:
+        """The loss that users asked about; for classes, whether the prediction is wrong."""
+        if self.loss == "error":
+            return np.not_equal(predictions > 0, labels > 0).astype(np.float64)
+        return self.losses(labels, labels - predictions, 1.0)
+
+    def constant_risk(self, labels: Floats) -> float:
+        """The mean error, on these labels, of the best constant for them."""
+        best = np.mean(labels) if self.loss == "squared" else np.median(labels)
+        return float(self.errors(labels, np.full(len(labels), best)).mean())
+
+    def largest_residual(self, norm: Floats | float) -> Floats:
+        """Of a function of this norm, at any x and any label in the range."""
+        return np.asarray(
+            max(self.high - self.offset, self.offset - self.low) + np.sqrt(KAPPA_SQUARED) * norm
+        )
+
+    def constants(self, margin: float) -> Values:
+        """M, L, c and δ₁."""
+        loss = LOSSES[self.loss]
+        given = {quantities.B: (Fraction(self.high) - Fraction(self.low)) / 2, losses.rho: margin}
+        formulas = {quantities.M: loss.M, L: loss.L, c: loss.c}
+        values = {symbol: upper_float(formula, given) for symbol, formula in formulas.items()}
+        return values | {quantities.delta: self.delta * (1 - PILOT_FIT_SHARE)}
+
+
+def leverage(alpha: Floats | float) -> Values:
+    """u. The slack in κ² is far above this division's rounding."""
+    return {u: evaluate(LEVERAGE, {quantities.kappa: np.sqrt(KAPPA_SQUARED), quantities.alpha: alpha})}

@@ -1,0 +1,101 @@
+"""`stabsym certify` and `stabsym predict`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stabsym.cli.common import JsonFlag, ReportDir, finish, progress_bar
+from stabsym.errors import InputError
+
+TableFile = Annotated[Path, typer.Argument(metavar="FILE", help="CSV or TSV (also .gz), Parquet or xlsx.")]
+DecimalMark = Annotated[
+    str | None, typer.Option(metavar=".|,", help="The decimal mark, where 1,234 could be read in two ways.")
+]
+DateOrder = Annotated[
+    str | None, typer.Option(metavar="dmy|mdy", help="The order, where 01/02/2024 could be read in two ways.")
+]
+
+
+def certify(
+    file: TableFile,
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
+    label_range: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            "--range",
+            metavar="LO HI",
+            help="Clip labels to this range, known before seeing the table. Default: the pilot's range.",
+        ),
+    ] = None,
+    loss: Annotated[
+        str, typer.Option(metavar="NAME", help="absolute, squared, or error for two classes.")
+    ] = "absolute",
+    delta: Annotated[str, typer.Option(metavar="D", help="The probability that the bound fails.")] = "0.05",
+    seed: Annotated[int, typer.Option(metavar="N", help="Draws the pilot rows.")] = 0,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. Repeat for more.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="MODEL", help="Save the model for `predict`.")] = None,
+    holdout: Annotated[bool, typer.Option("--holdout", help="Show a hold-out bound beside ours.")] = False,
+    gap: Annotated[
+        str | None,
+        typer.Option(
+            "--plan", metavar="GAP", help="Treat FILE as a pilot, and estimate the rows for this gap."
+        ),
+    ] = None,
+    decimal: DecimalMark = None,
+    dates: DateOrder = None,
+    as_json: JsonFlag = False,
+    report: ReportDir = None,
+) -> None:
+    """Fit a model to a table, and bound its error on new rows.
+
+    \b
+    stabsym certify diamonds.csv.gz --target price --range 0 20000 --save model.json
+    """
+    if gap is not None and (save or holdout or report):
+        raise InputError("--plan fits no final model. Leave out --save, --holdout and --report.")
+    if save is not None and save.resolve() == file.resolve():
+        raise InputError(f"--save would overwrite the table {str(file)!r}. Name another file.")
+
+    from stabsym.certificate import api
+
+    options: dict[str, Any] = {"label_range": label_range, "loss": loss, "delta": delta, "seed": seed}
+    options |= {"drop": drop or (), "decimal": decimal, "dates": dates}
+    if gap is not None:
+        with progress_bar() as progress:
+            estimate = api.plan(file, target, gap, progress=progress, **options)
+        return finish(estimate, as_json)
+    with progress_bar() as progress:
+        certificate = api.certify(file, target, holdout=holdout, progress=progress, **options)
+    if save is not None:
+        certificate.save(save)
+        typer.echo(f"Saved the model to {save}.", err=True)
+    return finish(certificate, as_json, report)
+
+
+def predict(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="Written by `certify --save`.")],
+    file: TableFile,
+    decimal: DecimalMark = None,
+    dates: DateOrder = None,
+) -> None:
+    """Print a certified model's predictions as CSV, a row for each row of FILE.
+
+    \b
+    stabsym predict model.json new-diamonds.csv > predictions.csv
+    """
+    from stabsym.certificate.model import load_model
+    from stabsym.tables.spelling import Conventions
+    from stabsym.tables.writing import write_column
+
+    model = load_model(model_file)
+    with progress_bar() as progress:
+        progress("Reading the table", 0, 1)
+        values, notices = model.read(file, Conventions(decimal, dates))
+        predictions = model.decide(model.scores(values, progress))
+    for notice in notices:
+        typer.echo(notice, err=True)
+    write_column(sys.stdout, "prediction", predictions.tolist())

@@ -1,0 +1,20 @@
+"""Writing a column as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def write_column(stream: TextIO, name: str, cells: Iterable[float | str]) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow([name])
+    writer.writerows([_as_text(cell) if isinstance(cell, str) else cell] for cell in cells)
+
+
+def _as_text(cell: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
