@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stabsym import __version__
+from stabsym.cli import catalogue, certify, formula, prove, solve, verify
 from stabsym.errors import StabsymError
 
 app = typer.Typer(
@@ -30,6 +31,21 @@ def stabsym(
     ] = False,
 ) -> None:
     """Algorithmic-stability bounds: sample sizes, checked proofs, a falsifier and certificates."""
+
+
+for command in (
+    solve.solve,
+    solve.optimize,
+    formula.formula,
+    formula.rates,
+    formula.calculator,
+    prove.prove,
+    verify.verify,
+    certify.certify,
+    certify.predict,
+):
+    app.command()(command)
+app.command("list")(catalogue.list_catalogue)
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ def exact(value: object, name: str) -> Fraction:
         parts = Decimal(top), Decimal(bottom if slash else 1)
     except InvalidOperation:
         raise InputError(
-            f"{name} is {shortened(written)}, which is not a number. Write it like 0.05, 1e6, 1_000_000 or 1/3."
+            f"{name} is {shortened(written)}, not a number. Write it like 0.05, 1e6, 1_000_000 or 1/3."
         ) from None
     if not all(part.is_finite() for part in parts) or not parts[1]:
         raise InputError(f"{name} is {shortened(written)}. Give a finite number.")

@@ -74,16 +74,18 @@ class Decimals:
         mantissa, exponent = self.parts(index)
         if abs(exponent) <= 2 * self.digits:
             return interval(mantissa * Fraction(10) ** exponent)
-        return mantissa * iv.mpf(10) ** exponent
+        return mantissa * iv.exp(exponent * iv.log(10))
 
     def exact(self, index: int) -> Fraction | None:
         mantissa, exponent = self.parts(index)
         return mantissa * Fraction(10) ** exponent if abs(exponent) <= _EXACT_EXPONENT else None
 
     def wide(self, low: int, high: int) -> bool:
-        return high - low > self._decade
+        return high - low > max(self._decade, min(abs(low), abs(high)) // 16)
 
     def middle(self, low: int, high: int) -> int:
+        if low < 4 * high < -4 * self._decade:
+            return -math.isqrt(low * high)
         return (low + high) // 2
 
     def double(self, index: int) -> float:

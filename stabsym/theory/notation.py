@@ -34,7 +34,9 @@ def _factor_rank(factor: sp.Expr) -> tuple[int, int, str]:
 
 
 def _terms(total: sp.Add) -> list[sp.Expr]:
-    """Positive terms first, then those without a root, then the shorter."""
+    """Positive terms first, then those without a root, then the shorter; a long polynomial by degree."""
+    if len(total.args) > 2 and len(symbols := total.free_symbols) == 1:
+        return sorted(total.args, key=lambda term: (-term.as_coeff_exponent(*symbols)[1], str(term)))
     return sorted(
         total.args,
         key=lambda term: (

@@ -21,7 +21,7 @@ def objection(bound: Bound, learner: Learner) -> str | None:
             f"{bound.name} needs {bound.needs.phrase}, which {learner.name} does not have. Use --bound loo."
         )
     if bound.only_for not in (None, learner.name):
-        return f"{bound.name} is the paper's result for {bound.only_for} alone. Leave out --bound to see the rest."
+        return f"{bound.name} holds for {bound.only_for} alone. Leave out --bound to see those that apply."
     return None
 
 

@@ -17,6 +17,8 @@ beta = sp.Symbol("beta", positive=True)
 """In a bound: the learner's stability, of the kind that the bound needs."""
 beta_fewer = sp.Symbol("beta_fewer", positive=True)
 """The same on m − 1 points, with α = mλ unchanged."""
+LEVELS = sp.ceiling(sp.log(m) / sp.log(2), evaluate=False)
+"""⌈log₂ m⌉. Floats and intervals can both miss it at a power of two, so evaluators treat it apart."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ QUANTITIES = {
         Quantity(epsilon, "the gap to guarantee", (1e-3, 1)),
         Quantity(delta, "the probability that the bound fails", (1e-9, 0.5), below_one=True),
         Quantity(lam, "the regularization weight on the mean loss", (1e-4, 1e2)),
-        Quantity(alpha, "m·lambda, held fixed as m grows: scikit-learn's alpha", (1e-2, 1e6)),
+        Quantity(alpha, "the product m·lambda, held fixed as m grows: scikit-learn's alpha", (1e-2, 1e6)),
         Quantity(kappa, "the kernel bound: k(x, x) ≤ kappa²"),
         Quantity(M, "the loss bound: every loss lies in [0, M]"),
         Quantity(B, "the label bound |y| ≤ B, from which M follows"),

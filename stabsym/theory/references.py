@@ -1,4 +1,4 @@
-"""The works that stabsym draws on. A `source` names one by its label, and reports turn that into a citation."""
+"""The works that stabsym draws on. Reports turn a label in a `source` into a citation."""
 
 from dataclasses import dataclass
 

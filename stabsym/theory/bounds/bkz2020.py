@@ -7,18 +7,17 @@ import sympy as sp
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
 from stabsym.theory.lemmas.moments import CENTRING_ERROR, H, split_gap
-from stabsym.theory.quantities import M, beta, delta, m
+from stabsym.theory.quantities import LEVELS, M, beta, delta, m
 from stabsym.theory.records import Bound
 from stabsym.theory.setting import Theorem, X, assume_bounded, assume_stable, begin
 
 _ORDER = sp.Max(2, sp.log(1 / delta), evaluate=False)
-_LEVELS = sp.ceiling(sp.log(m) / sp.log(2), evaluate=False)
 _TERM_DIFFERENCE = 2 * beta
 
 
 def _moment(difference: sp.Expr, size: sp.Expr) -> sp.Expr:
     """Their Theorem 4, divided by m."""
-    return 12 * sp.sqrt(2) * _ORDER * difference * _LEVELS + 4 * size * sp.sqrt(_ORDER) / sp.sqrt(m)
+    return 12 * sp.sqrt(2) * _ORDER * difference * LEVELS + 4 * size * sp.sqrt(_ORDER) / sp.sqrt(m)
 
 
 @cache

@@ -1,0 +1,117 @@
+"""`stabsym solve` and `stabsym optimize`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stabsym.cli.common import JsonFlag, ReportDir, finish, progress_bar
+from stabsym.cli.quantities import BetaFormula, LearnerName, LossName, listed, with_quantities
+from stabsym.errors import InputError
+from stabsym.solving.api import solve_one, unknown_named
+from stabsym.solving.question import OPTIMUM, Question, pose, require_quantities
+from stabsym.solving.solution import DEFAULT_DIGITS
+
+BoundNames = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A bound from `stabsym list`, or several; all that apply by default."),
+]
+Digits = Annotated[int, typer.Option(metavar="N", help="Significant digits, all of them right.")]
+CsvFlag = Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")]
+
+
+@with_quantities(without="N")
+def solve(
+    unknown: Annotated[str, typer.Argument(metavar="UNKNOWN", help="m, epsilon, delta or lambda.")],
+    *,
+    bound: BoundNames = None,
+    learner: LearnerName = None,
+    beta: BetaFormula = None,
+    loss: LossName = None,
+    digits: Digits = DEFAULT_DIGITS,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the bounds, as .png, .pdf or .svg.")
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The plot's axis: m, delta or lambda.")
+    ] = None,
+    as_csv: CsvFlag = False,
+    as_json: JsonFlag = False,
+    report: ReportDir = None,
+    **quantities: Any,
+) -> None:
+    """Find the sample size, gap, failure probability or least lambda from the other quantities.
+
+    Numbers are exact: 0.1, 1e6, 1_000_000 and 1/3 all work. A list such as 0.1,0.01 gives a table.
+
+    \b
+    Example:
+      stabsym solve m --epsilon 0.1 --delta 0.05 --lambda 0.1 --kappa 1 --M 1
+    """
+    if against is not None and plot is None:
+        raise InputError("--against chooses the axis of a plot. Add --plot FILE, or leave it out.")
+    lists = listed(quantities)
+    question = pose(unknown_named(unknown), lists, bound, learner, beta, loss)
+    _answer(question, lists, digits, as_csv, as_json, report, plot, against)
+
+
+@with_quantities(without="epsilon")
+def optimize(
+    *,
+    bound: BoundNames = None,
+    learner: LearnerName = None,
+    beta: BetaFormula = None,
+    loss: LossName = None,
+    digits: Digits = DEFAULT_DIGITS,
+    as_csv: CsvFlag = False,
+    as_json: JsonFlag = False,
+    report: ReportDir = None,
+    **quantities: Any,
+) -> None:
+    """Find the lambda that minimises lambda·N² + gap, where N is --norm.
+
+    The risk is then at most that sum plus the training error of any function of norm N.
+
+    \b
+    Example:
+      stabsym optimize --m 1e6 --delta 0.05 --kappa 1 --M 1 --norm 1
+    """
+    lists = listed(quantities)
+    _answer(pose(OPTIMUM, lists, bound, learner, beta, loss), lists, digits, as_csv, as_json, report)
+
+
+def _answer(
+    question: Question,
+    lists: dict[str, list[str]],
+    digits: int,
+    as_csv: bool,
+    as_json: bool,
+    report: Path | None,
+    plot: Path | None = None,
+    against: str | None = None,
+) -> None:
+    require_quantities(question)
+    if as_csv and as_json:
+        raise InputError("Give --csv or --json, not both.")
+    several = any(len(values) > 1 for values in lists.values())
+    if several and (plot or report):
+        raise InputError("--plot and --report are for one question. Give each quantity one value.")
+    if as_csv and (plot or report):
+        raise InputError("--csv prints a table and nothing else. Leave out --plot and --report.")
+    if several or as_csv:
+        from stabsym.solving.table import tabulate
+
+        with progress_bar() as progress:
+            table = tabulate(question, lists, digits, progress)
+        reached = any(solution.decimal is not None for solution in table.solutions)
+        if not as_csv:
+            return finish(table, as_json, yes=reached)
+        typer.echo(table.to_csv(), nl=False)
+        raise typer.Exit(0 if reached else 1)
+    solution = solve_one(question, {name: values[0] for name, values in lists.items()}, digits)
+    if plot is not None:
+        from stabsym.reporting.figures import save_plot
+
+        save_plot(solution, plot, against)
+        typer.echo(f"Wrote {plot}.", err=True)
+    return finish(solution, as_json, report, yes=solution.decimal is not None)

@@ -1,0 +1,188 @@
+"""Checking a derivation: SymPy for identities, Z3 for everything that must follow from other steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import sympy as sp
+import z3
+from sympy.logic.boolalg import Boolean
+
+from stabsym.proof.derivation import Derivation, Rule, Step
+from stabsym.proof.smtlib import Problem, enclosure
+
+_WITNESS_DIGITS = 40
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    CITED = "cited"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    witness: dict[str, str] = field(default_factory=dict)
+    """Values at which the steps used hold and the statement fails."""
+    obligation: str = ""
+    """The SMT-LIB script whose unsatisfiability proves the step."""
+
+
+@dataclass(frozen=True)
+class CheckedDerivation:
+    derivation: Derivation
+    verdicts: dict[Step, Verdict]
+    """For each step but the hypotheses."""
+    consistency: Status
+    """Whether the hypotheses and cited steps can all hold. If not, they would prove anything."""
+    consistency_script: str
+    cited: tuple[str, ...]
+    """The theorems taken on trust, here or in a lemma."""
+
+    @property
+    def status(self) -> Status:
+        statuses = {self.consistency, *(verdict.status for verdict in self.verdicts.values())}
+        worst = (status for status in (Status.REFUTED, Status.UNKNOWN) if status in statuses)
+        return next(worst, self.verdicts[self.derivation.steps[-1]].status)
+
+
+class Checker:
+    """Remembers the lemmas that it has checked. `seconds` limits each question to Z3."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._checked: dict[Derivation, CheckedDerivation] = {}
+
+    def check(self, derivation: Derivation) -> CheckedDerivation:
+        if derivation not in self._checked:
+            _ = derivation.conclusion  # Refuses one that concludes nothing.
+            steps = derivation.steps
+            verdicts = {
+                step: self._step(derivation, step) for step in steps if step.rule is not Rule.HYPOTHESIS
+            }
+            cited = {step.theorem for step in steps if step.rule is Rule.CITATION}
+            cited.update(*(self.check(step.lemma).cited for step in steps if step.lemma))
+            self._checked[derivation] = CheckedDerivation(
+                derivation, verdicts, *self._consistency(derivation), tuple(sorted(map(str, cited)))
+            )
+        return self._checked[derivation]
+
+    def _step(self, derivation: Derivation, step: Step) -> Verdict:
+        if step.rule is Rule.CITATION:
+            return Verdict(Status.CITED)
+        premises = [used.statement for used in step.uses]
+        if step.lemma is None:
+            return self._entails(derivation, premises, step.statement, _by_algebra(step, premises))
+        status = self.check(step.lemma).status
+        if status in (Status.REFUTED, Status.UNKNOWN) or not step.owed:
+            return Verdict(status)
+        owed = self._entails(derivation, premises, sp.And(*step.owed, evaluate=False))
+        return Verdict(status, obligation=owed.obligation) if owed.status is Status.PROVED else owed
+
+    def _entails(
+        self, derivation: Derivation, premises: list[Boolean], goal: Boolean, algebra: Sequence[Boolean] = ()
+    ) -> Verdict:
+        """If SymPy reached the goal from the statements in `algebra`, they need only be defined."""
+        problem = Problem()
+        wanted, *_ = [problem.statement(statement) for statement in algebra or [goal]]
+        if algebra:
+            if not problem.defined:
+                return Verdict(Status.PROVED)
+            wanted = f"(and true {' '.join(problem.defined)})"
+        premises = [*premises, *_ranges(derivation, [goal, *premises])]
+        assertions = [*map(problem.statement, premises), f"(not {wanted})"]
+        script = problem.script(assertions)
+        answer, model = self._ask(script)
+        if answer == z3.unsat:
+            return Verdict(Status.PROVED, obligation=script)
+        symbols = list(sp.ordered(set().union(*(s.free_symbols for s in [goal, *premises]))))
+        if answer == z3.sat and problem.opaque:
+            answer, model = self._ask(problem.script(assertions + _true_values(problem, model)))
+        if answer == z3.sat:
+            values = {symbol: _value(model, problem.names.get(symbol)) for symbol in symbols}
+            whole = all(value.is_integer for symbol, value in values.items() if symbol.is_integer)
+            if whole and (not problem.opaque or _clearly_fails(goal, values)):
+                witness = {symbol.name: _written(value) for symbol, value in values.items()}
+                return Verdict(Status.REFUTED, witness, script)
+        return Verdict(Status.UNKNOWN, obligation=script)
+
+    def _consistency(self, derivation: Derivation) -> tuple[Status, str]:
+        trusted = [
+            s.statement for s in derivation.steps if s.rule in (Rule.HYPOTHESIS, Rule.CITATION, Rule.LEMMA)
+        ]
+        problem = Problem()
+        assertions = list(map(problem.statement, [*trusted, *_ranges(derivation, trusted)]))
+        script = problem.script(assertions + problem.defined)
+        answer, _ = self._ask(script)
+        return (
+            Status.PROVED if answer == z3.sat else Status.REFUTED if answer == z3.unsat else Status.UNKNOWN,
+            script,
+        )
+
+    def _ask(self, script: str) -> tuple[z3.CheckSatResult, dict[str, z3.ExprRef]]:
+        """A fresh context makes each answer independent of the questions before it."""
+        solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
+        solver.set(timeout=max(1, round(1000 * self.seconds)))
+        solver.from_string(script)
+        answer = solver.check()
+        if answer == z3.unknown and "interrupted" in solver.reason_unknown():
+            raise KeyboardInterrupt  # Z3 catches Ctrl-C itself.
+        model = solver.model() if answer == z3.sat else []
+        return answer, {declared.name(): model[declared] for declared in model}
+
+
+def _ranges(derivation: Derivation, statements: Sequence[Boolean]) -> list[Boolean]:
+    symbols = set().union(*(statement.free_symbols for statement in statements))
+    return [condition for symbol in sp.ordered(symbols) for condition in derivation.range_of(symbol)]
+
+
+def _by_algebra(step: Step, premises: list[Boolean]) -> list[Boolean]:
+    """The statements that SymPy worked on, if the step is an identity or a plain substitution."""
+    if step.rule is Rule.IDENTITY:
+        equations = [premise for premise in premises if isinstance(premise, sp.Eq) and premise.lhs.is_Symbol]
+        difference = step.statement.lhs - step.statement.rhs
+        for _ in equations:
+            difference = difference.xreplace({equation.lhs: equation.rhs for equation in equations})
+        return [step.statement, *equations] if sp.cancel(sp.expand(difference)) == 0 else []
+    equations = [premise for premise in premises[1:] if isinstance(premise, sp.Eq)]
+    substituted = equations and premises[0].xreplace({equation.lhs: equation.rhs for equation in equations})
+    return [premises[0], *equations] if substituted == step.statement else []
+
+
+def _value(model: dict[str, z3.ExprRef], name: str | None) -> sp.Rational:
+    if name not in model:
+        return sp.S.One
+    value = model[name]
+    return sp.Rational(
+        (value.approx(_WITNESS_DIGITS) if z3.is_algebraic_value(value) else value).as_fraction()
+    )
+
+
+def _written(value: sp.Rational) -> str:
+    return str(value) if value.q < 10**12 else f"{value.evalf(12)}…"
+
+
+def _true_values(problem: Problem, model: dict[str, z3.ExprRef]) -> list[str]:
+    """Z3 knows only bounds on a logarithm. Fix its argument, and give it the real value."""
+    inner = sp.ordered(set().union(*(term.free_symbols for term in problem.opaque)))
+    values = {symbol: _value(model, problem.names.get(symbol)) for symbol in inner}
+    pinned = [sp.Eq(symbol, value, evaluate=False) for symbol, value in values.items()]
+    for term, variable in problem.opaque.items():
+        number = term.xreplace(values)
+        if not number.is_comparable:
+            return ["false"]
+        low, high = (number, number) if number.is_Rational else enclosure(number, _WITNESS_DIGITS)
+        pinned += [sp.Le(low, variable, evaluate=False), sp.Le(variable, high, evaluate=False)]
+    return list(map(problem.statement, pinned))
+
+
+def _clearly_fails(goal: Boolean, values: dict[sp.Symbol, sp.Rational]) -> bool:
+    """Whether the goal is false by more than the width of those real values' enclosures."""
+    truth = {}
+    for relation in goal.atoms(sp.Rel):
+        difference = (relation.lhs - relation.rhs).xreplace(values).evalf(2 * _WITNESS_DIGITS)
+        if difference.is_comparable and abs(difference) > sp.Rational(1, 10 ** (_WITNESS_DIGITS // 2)):
+            truth[relation] = relation.func(difference, 0)
+    return goal.xreplace(truth) is sp.false

@@ -1,0 +1,179 @@
+"""SymPy statements as SMT-LIB polynomial arithmetic.
+
+Each root, quotient, case split and transcendental term becomes a fresh variable with facts about it.
+Outside its domain such a variable is left free, so an undefined term can never make a proof go through.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import combinations
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from stabsym.errors import InputError
+
+_CONNECTIVES = {
+    sp.And: "and",
+    sp.Or: "or",
+    sp.Not: "not",
+    sp.Implies: "=>",
+    sp.Equivalent: "=",
+    sp.Xor: "xor",
+}
+_RELATIONS = {"==": "=", "!=": "distinct"}
+_MAX_DEGREE = 200
+
+
+def enclosure(number: sp.Expr, digits: int) -> tuple[sp.Rational, sp.Rational]:
+    """Rationals on both sides of a real constant."""
+    centre = sp.Rational(str(number.evalf(digits + 3)))
+    radius = (abs(centre) + 1) / 10**digits
+    return centre - radius, centre + radius
+
+
+class Problem:
+    """Collects the declarations and facts that the translated statements need."""
+
+    def __init__(self) -> None:
+        self.names: dict[sp.Symbol, str] = {}
+        self.fresh: dict[sp.Expr, sp.Symbol] = {}
+        self.opaque: dict[sp.Expr, sp.Symbol] = {}
+        """Terms that are only bounded, not defined, by the facts."""
+        self.facts: list[str] = []
+        self.defined: list[str] = []
+        """What makes every translated term a real number."""
+
+    def script(self, assertions: Iterable[str]) -> str:
+        declarations = [f"(declare-const {name} Real)" for name in self.names.values()]
+        asserted = [
+            f"(assert {line})" for line in dict.fromkeys([*self.facts, *self._orderings(), *assertions])
+        ]
+        return "\n".join(["(set-logic QF_NRA)", *declarations, *asserted, "(check-sat)", ""])
+
+    def statement(self, statement: Boolean) -> str:
+        if isinstance(statement, BooleanAtom):
+            return str(statement).lower()
+        if type(statement) in _CONNECTIVES:
+            parts = statement.args if isinstance(statement, sp.Implies) else sp.ordered(statement.args)
+            return f"({_CONNECTIVES[type(statement)]} {' '.join(map(self.statement, parts))})"
+        if not isinstance(statement, sp.Rel):
+            raise InputError(f"Cannot check {statement}. Use comparisons joined by And, Or, Not and Implies.")
+        return self._compare(self._pure(statement.lhs), statement.rel_op, self._pure(statement.rhs))
+
+    def _compare(self, left: sp.Expr, relation: str, right: sp.Expr) -> str:
+        # Only positive terms are left in denominators, so clearing them keeps the direction.
+        (left_top, left_bottom), (right_top, right_bottom) = (sp.S(s).as_numer_denom() for s in (left, right))
+        sides = self._term(left_top * right_bottom), self._term(right_top * left_bottom)
+        return f"({_RELATIONS.get(relation, relation)} {' '.join(sides)})"
+
+    def _term(self, term: sp.Expr) -> str:
+        if term.is_Rational:
+            size = f"{abs(term.p)}.0" if term.q == 1 else f"(/ {abs(term.p)}.0 {term.q}.0)"
+            return f"(- {size})" if term < 0 else size
+        if term.is_Symbol:
+            if term not in self.names:
+                # The number keeps names apart from each other and from SMT-LIB's own words.
+                self.names[term] = f"v{len(self.names)}_{re.sub('[^A-Za-z0-9_]', '', term.name)}"
+            return self.names[term]
+        if term.is_Pow:
+            return f"(* {' '.join([self._term(term.base)] * int(term.exp))})"
+        return f"({'+' if term.is_Add else '*'} {' '.join(map(self._term, sp.ordered(term.args)))})"
+
+    def _pure(self, term: sp.Expr) -> sp.Expr:
+        """The same value as a polynomial over a positive denominator."""
+        if term.is_Rational or term.is_Symbol:
+            return term
+        if term.is_Add or term.is_Mul:
+            return term.func(*map(self._pure, sp.ordered(term.args)))
+        if term.is_Pow and term.exp.is_Rational and max(abs(term.exp.p), term.exp.q) <= _MAX_DEGREE:
+            base = self._pure(term.base)
+            root = base if term.exp.q == 1 else self._root(base, term.exp.q)
+            return (
+                root**term.exp.p if term.exp > 0 or _is_positive(root) else self._inverse(root) ** -term.exp.p
+            )
+        if term not in self.fresh:
+            if isinstance(term, sp.Abs | sp.Min | sp.Max | sp.Piecewise):
+                self._cases(term)
+            else:
+                self._transcendental(term)
+        return self.fresh[term]
+
+    def _variable(self, key: object, kind: str, positive: bool = False) -> sp.Symbol:
+        variable = self.fresh[key] = sp.Symbol(
+            f"{kind}.{len(self.fresh)}", real=True, positive=positive or None
+        )
+        if positive:
+            self.facts.append(self._compare(variable, ">", 0))
+        return variable
+
+    def _where(self, condition: str, *facts: str) -> None:
+        self.defined.append(condition)
+        self.facts += [f"(=> {condition} {fact})" for fact in facts]
+
+    def _root(self, base: sp.Expr, order: int) -> sp.Symbol:
+        if (base, order) not in self.fresh:
+            root = self._variable((base, order), "root", _is_positive(base))
+            power = self._compare(root**order, "==", base)
+            if root.is_positive:
+                self.facts.append(power)
+            else:
+                self._where(self._compare(base, ">=", 0), self._compare(root, ">=", 0), power)
+        return self.fresh[base, order]
+
+    def _inverse(self, base: sp.Expr) -> sp.Symbol:
+        if (base, -1) not in self.fresh:
+            inverse = self._variable((base, -1), "inverse")
+            self._where(self._compare(base, "!=", 0), self._compare(inverse * base, "==", 1))
+        return self.fresh[base, -1]
+
+    def _cases(self, term: sp.Expr) -> None:
+        if isinstance(term, sp.Piecewise):
+            branches = [(self._pure(value), self.statement(condition)) for value, condition in term.args]
+            variable, fact = self._variable(term, "case"), "true"
+            for value, condition in reversed(branches):
+                fact = f"(ite {condition} {self._compare(variable, '==', value)} {fact})"
+            self.facts.append(fact)
+            return
+        values = list(map(self._pure, sp.ordered(term.args)))
+        if isinstance(term, sp.Abs):
+            values.append(-values[0])
+        variable = self._variable(term, type(term).__name__.lower())
+        self.facts += [self._compare(variable, "<=" if isinstance(term, sp.Min) else ">=", v) for v in values]
+        self.facts.append(f"(or {' '.join(self._compare(variable, '==', value) for value in values)})")
+
+    def _transcendental(self, term: sp.Expr) -> None:
+        if term.is_number and not term.is_real:
+            raise InputError(f"{term} is not a real number, so no step can use it.")
+        known = isinstance(term, sp.log | sp.exp | sp.ceiling)
+        argument = self._pure(term.args[0]) if known else None
+        value = self.opaque[term] = self._variable(term, "term", isinstance(term, sp.exp))
+        if term.is_number:
+            low, high = enclosure(term, 12)
+            self.facts += [self._compare(low, "<", value), self._compare(value, "<", high)]
+        elif isinstance(term, sp.log):
+            upper = self._compare(value, "<=", argument - 1)
+            lower = self._compare(value * argument, ">=", argument - 1)
+            self._where(self._compare(argument, ">", 0), upper, lower)
+        elif isinstance(term, sp.exp):
+            self.facts.append(self._compare(value, ">=", 1 + argument))
+        elif isinstance(term, sp.ceiling):
+            self.facts += [self._compare(value, ">=", argument), self._compare(value - 1, "<", argument)]
+
+    def _orderings(self) -> Iterable[str]:
+        """Logarithms, and exponentials, are in the order of their arguments."""
+        for (one, first), (other, second) in combinations(self.opaque.items(), 2):
+            if one.func == other.func and isinstance(one, sp.log | sp.exp):
+                a, b = self._pure(one.args[0]), self._pure(other.args[0])
+                same = " ".join(
+                    f"(= {self._compare(a, r, b)} {self._compare(first, r, second)})" for r in "<>"
+                )
+                valid = [self._compare(x, ">", 0) for x in (a, b) if isinstance(one, sp.log)]
+                yield f"(=> (and true true {' '.join(valid)}) (and {same}))"
+
+
+def _is_positive(term: sp.Expr) -> bool:
+    """By its form alone, so that the denominator that SymPy clears is positive too."""
+    if term.is_Add or term.is_Mul:
+        return all(map(_is_positive, term.args))
+    return _is_positive(term.base) if term.is_Pow else bool(term.is_positive)

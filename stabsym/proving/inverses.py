@@ -1,0 +1,123 @@
+"""Derivations for the closed forms, and for the monotonicity that "least m" relies on."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import sympy as sp
+
+from stabsym.proof.derivation import Derivation, Step
+from stabsym.solving.closed_form import ClosedForm, Shape, invert, minimiser, w
+from stabsym.theory.catalogue import BOUNDS
+from stabsym.theory.learners.ridge import RIDGE
+from stabsym.theory.pairing import gap_of, objection
+from stabsym.theory.quantities import LEVELS, N, beta, beta_fewer, delta, epsilon, lam, m
+from stabsym.theory.records import Bound
+from stabsym.theory.setting import Theorem, begin
+
+
+@cache
+def inverse_derivations() -> dict[str, Callable[[], Derivation]]:
+    """For the regularization network, a builder for each closed form of each bound."""
+    builders: dict[str, Callable[[], Derivation]] = {}
+    for bound in BOUNDS.values():
+        builders[f"{bound.name}-falls"] = partial(falls, bound)
+        if objection(bound, RIDGE):
+            continue
+        gap = gap_of(bound, RIDGE)
+        for unknown in (m, delta, lam):
+            if invert(gap, unknown):
+                builders[f"{bound.name}-{unknown}"] = partial(inverse, bound.name, gap, unknown)
+        if minimiser(gap):
+            builders[f"{bound.name}-optimal-lambda"] = partial(optimum, bound.name, gap)
+    return builders
+
+
+def _name_parts(d: Derivation, form: ClosedForm, gap: sp.Expr) -> tuple[Shape, list[Step], Step, Step]:
+    """Name the coefficients, and check their signs and that the gap has the shape."""
+    shape = form.shape
+    assert shape is not None
+    d.glossary |= dict.fromkeys(shape.names, "a coefficient") | {w: "a variable that grows with the unknown"}
+    parts = {**shape.names, w: shape.w_value}
+    for symbol, value in parts.items():
+        d.show(
+            (sp.Gt if symbol.is_positive else sp.Ge)(value, 0, evaluate=False),
+            why=f"So {symbol} may name it.",
+        )
+    *names, variable = (d.assume(sp.Eq(s, value, evaluate=False), "A name.") for s, value in parts.items())
+    return shape, names, variable, d.identity(shape.falling, gap, *names, variable, why="The gap's shape.")
+
+
+def inverse(name: str, gap: sp.Expr, unknown: sp.Symbol) -> Derivation:
+    form = invert(gap, unknown)
+    assert form is not None
+    d = begin(f"{name}-{unknown}", f"The least {unknown} at which the gap of {name} is at most ε")
+    shape, names, variable, same = _name_parts(d, form, gap)
+    root = d.symbol("r", "the value of w at which the gap is ε")
+    named_root = d.assume(sp.Eq(root, form.root, evaluate=False), "SymPy's root.")
+    limits = [] if shape.largest_w is sp.oo else [d.show(w <= shape.largest_w, variable)]
+    known = [named_root]
+    if shape.feasible is not sp.true:
+        d.show(sp.Implies(shape.falling <= epsilon, shape.feasible), *limits, why="The condition is needed.")
+        known.append(d.assume(shape.feasible, "The target is feasible."))
+    inside = d.show((root > 0) & (root <= shape.largest_w), *known)
+    back = d.show(
+        sp.Eq(shape.falling.xreplace({w: root}), epsilon), *known, inside, why="Substitute it back."
+    )
+    falling = d.show(
+        sp.Equivalent(shape.falling <= epsilon, w >= root), inside, back, why="The gap falls as w grows."
+    )
+    threshold = shape.unknown.xreplace({w: root})
+    rising = sp.Equivalent(w >= root, unknown >= threshold)
+    order = (
+        d.cite(Theorem.LOGARITHM, rising, variable, inside)
+        if threshold.has(sp.exp)
+        else d.show(rising, variable, inside)
+    )
+    least = d.show(sp.Equivalent(shape.falling <= epsilon, unknown >= threshold), falling, order)
+    named = sp.Equivalent(gap <= epsilon, unknown >= threshold.xreplace({root: form.root}))
+    solved = d.show(named, least, same, *known, inside)
+    final = sp.Equivalent(gap <= epsilon, unknown >= form.expanded)
+    d.show(final, solved, *names, *known[1:], why="This is the formula that stabsym evaluates.")
+    return d
+
+
+def optimum(name: str, gap: sp.Expr) -> Derivation:
+    form = minimiser(gap)
+    assert form is not None
+    d = begin(f"{name}-optimal-lambda", f"The λ that minimises λN² plus the gap of {name}")
+    shape, names, variable, same = _name_parts(d, form, gap)
+    objective = w * N**2 + shape.falling
+    slope = sp.diff(objective, w)
+    root = d.symbol("r", "the value of w at which the slope of λN² + gap vanishes", positive=True)
+    known = [d.assume(sp.Eq(root, form.root, evaluate=False), "SymPy's root.")]
+    if form.equation is not None:
+        d.glossary |= dict.fromkeys(form.equation.lhs.free_symbols, "the positive root of the quartic")
+        known += [d.assume(form.equation, "The quartic."), *names]
+    flat = d.show(sp.Eq(slope.xreplace({w: root}), 0), *known, why="Substitute it back.")
+    signed = d.show((w - root) * slope >= 0, flat, why="The slope is negative before it and positive after.")
+    least = d.cite(Theorem.MEAN_VALUE, objective.xreplace({w: root}) <= objective, signed)
+    best = (lam * N**2 + gap).xreplace({lam: form.expanded})
+    written = d.identity(best, objective.xreplace({w: root}), known[0], *names)
+    d.show(sp.Le(best, lam * N**2 + gap), least, written, same, variable)
+    return d
+
+
+def falls(bound: Bound) -> Derivation:
+    """With β = a/m, a gap can rise only just past a power of two, and from m = 3 each peak is lower.
+
+    So a gap that is at most ε at m and at the next two peaks stays there for good.
+    """
+    d = begin(f"{bound.name}-falls", f"The gap of {bound.name} falls with m, when β is proportional to 1/m")
+    scale = d.symbol("a", "mβ, which does not depend on m", positive=True)
+    levels = d.symbol("k", "⌈log₂ m⌉, which is constant between powers of two", positive=True)
+    stepped = bound.gap.xreplace({LEVELS: levels})
+    gap = stepped.xreplace({beta: scale / m, beta_fewer: scale / m})
+    enough = d.assume(m >= 2, "The first step, from m = 1, is evaluated directly.")
+    claim = sp.Le(sp.diff(gap, m), 0, evaluate=False)
+    if gap.has(levels):
+        peak = sp.Implies((m >= 3) & (levels >= 2), gap.xreplace({m: 2 * m - 1, levels: levels + 1}) <= gap)
+        parts = d.show(claim, enough), d.show(peak, why="After the peak at m, the next is at 2m − 1.")
+        d.show(sp.And(claim, peak), *parts)
+    else:
+        d.show(claim, enough, why="This is the derivative in m.")
+    return d
