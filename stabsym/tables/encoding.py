@@ -17,7 +17,7 @@ MAX_FEATURES = 4_000
 
 _SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|row_?names?|serial|uuid)$|^unnamed: )|[a-z]I[dD]$")
-_ROWS_TO_JUDGE_AN_IDENTIFIER = 8
+_ROWS_TO_JUDGE = 8
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,13 @@ class Encoder:
         for place, field in enumerate(self.fields):
             column = table.columns[table.find(field.name)]
             values[:, place] = read = field.read(column)
-            if len(lost := np.flatnonzero(np.isnan(read) & column.filled)):
+            lost = np.flatnonzero(np.isnan(read) & column.filled)
+            if len(lost) >= _ROWS_TO_JUDGE and np.isnan(read).all() and isinstance(field, Measure):
+                raise InputError(
+                    f"Column {field.name!r} holds cells like {column.text(lost[0])[:40]!r}, where the model "
+                    f"needs {'dates' if field.notation is DATES else 'numbers'}. Write them as in training."
+                )
+            if len(lost):
                 what = "rare or new categories" if isinstance(field, Category) else "unreadable cells"
                 notices.append(
                     f"Column {field.name!r}: {what} count as unknown in {len(lost):,} of {len(table):,} "
@@ -162,15 +168,15 @@ def fit_encoder(
         field = _fit_measure(name, pilot, styles[name]) if name in styles else _fit_category(name, column)
         if field is None:
             constants.append(name)
-        elif find_identifiers and _is_identifier(field, pilot):
+            continue
+        if isinstance(field, Category) and (level := _numeric_looking(field)):
+            notices.append(
+                f"Column {name!r} is not read as numbers or dates, because of cells like {level[:40]!r}."
+            )
+        if find_identifiers and _is_identifier(field, pilot):
             identifiers.append(name)
         else:
             fields.append(field)
-            if isinstance(field, Category) and (level := _numeric_looking(field)):
-                notices.append(
-                    f"Column {name!r} is read as categories, because cells like {level[:40]!r} are not plain "
-                    "numbers or dates."
-                )
     for group, reason in ((identifiers, "as identifiers"), (constants, "as constant or empty in the pilot")):
         if group:
             notices.append(f"Columns left out {reason}: {', '.join(map(repr, group))}.")
@@ -213,7 +219,7 @@ def _is_identifier(field: Measure | Category, pilot: Table) -> bool:
         return False
     if _IDENTIFIER_NAME.search(field.name) and (isinstance(field, Category) or field.notation is NUMBERS):
         return True
-    if len(cells) < _ROWS_TO_JUDGE_AN_IDENTIFIER:
+    if len(cells) < _ROWS_TO_JUDGE:
         return False
     if isinstance(field, Category):
         return True

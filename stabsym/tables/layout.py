@@ -1,4 +1,4 @@
-"""Finding the table in a grid of cells: below any title, and without empty rows or a total."""
+"""Finding the table in a grid of cells: below any title, and without empty rows, a total or notes."""
 
 import re
 
@@ -24,6 +24,10 @@ def locate_table(grid: list[Column]) -> Table:
     titles = [column.text(header) for column in grid]
     _check_row_lengths(grid, titles, rows)
     notices = []
+    last_block = np.split(rows, 1 + np.flatnonzero(np.diff(rows) > 1)[-1:])[-1]
+    if len(grid) > 2 and len(last_block) < len(rows) and widths[last_block].max() == 1:
+        notices.append(f"Left out the notes below the table, from row {last_block[0] + 1:,}.")
+        rows = rows[: -len(last_block)]
     if len(rows) and _is_total(grid, rows):
         notices.append(f"Left out row {rows[-1] + 1:,}, which is a total.")
         rows = rows[:-1]

@@ -1,12 +1,17 @@
 """From a CSV, TSV, Parquet or xlsx file, or a data frame, to a table."""
 
+import csv
 import glob
+import gzip
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -15,17 +20,17 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from stabsym.errors import InputError
 from stabsym.tables.layout import locate_table
-from stabsym.tables.spelling import POINT_OR_THOUSANDS
+from stabsym.tables.spelling import PLAIN_NUMBER
 from stabsym.tables.table import Column, Table, check_width, column_names
 
 Source = str | PathLike[str] | pd.DataFrame | Table
 
-_CELLS_PER_FETCH = 1_000_000
-_OFFLINE: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "temp_directory": "",
-}
+_CELLS_PER_CHUNK = 500_000
+_SEPARATORS = "\t;|,"
+_HEAD_LINES = 200
+_UNREADABLE = (OSError, EOFError, UnicodeError, zlib.error, csv.Error, pd.errors.ParserError)
+_NUMERIC_TYPE = re.compile(r"\w*INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)")
+_DUCKDB_VECTOR = 2_048
 
 
 def read_table(source: Source) -> Table:
@@ -36,63 +41,86 @@ def read_table(source: Source) -> Table:
     if not isinstance(source, str | PathLike):
         raise InputError(f"A table is a file's path or a pandas DataFrame, not a {type(source).__name__}.")
     path = Path(source)
-    reader = {".xlsx": _read_workbook, ".xlsm": _read_workbook, ".parquet": _read_parquet}
+    readers = {".xlsx": _read_workbook, ".xlsm": _read_workbook, ".parquet": _read_parquet}
     try:
         if not path.is_file():
             raise InputError(f"There is no file {str(path)!r}. Name a CSV, TSV, Parquet or xlsx file.")
-        table = reader.get(path.suffix.lower(), _read_text)(path)
-    except (OSError, UnicodeError, duckdb.Error, CalamineError) as error:
+        table = readers.get(path.suffix.lower(), _read_text)(path)
+    except (*_UNREADABLE, duckdb.Error, CalamineError) as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")[:300]
         raise InputError(
-            f"Cannot read {str(path)!r}: {_cause(error)}. Save it as UTF-8 CSV or TSV (.gz if gzipped), "
-            "Parquet (.parquet) or xlsx."
+            f"Cannot read {str(path)!r}: {cause}. Save it as UTF-8 CSV or TSV (.gz if gzipped) with "
+            "matching quotes, Parquet (.parquet) or xlsx."
         ) from error
     if not len(table):
         raise InputError(f"{str(path)!r} has no rows. It needs a header row with data below it.")
     return table
 
 
-def _cause(error: Exception) -> str:
-    """The library's diagnosis, without its advice on options that our users cannot set."""
-    diagnosis = re.split(r"Possible (?:fixes|Solution)|The search space|\n\n", str(error))[0]
-    lines = [line.strip(" .") for line in diagnosis.splitlines() if not line.startswith("Original Line")]
-    return "".join(filter(str.isprintable, "; ".join(filter(None, lines))))[:400]
-
-
-@contextmanager
-def _database(path: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
-    """A connection that loads no extension, and a name for the file that is neither a URL nor a pattern."""
-    with duckdb.connect(config=_OFFLINE) as database:
-        database.execute("SET enable_progress_bar = false")
-        try:
-            yield database, glob.escape(str(path.absolute()))
-        except RuntimeError as error:
-            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            raise
-
-
 def _read_text(path: Path) -> Table:
-    compression = "gzip" if path.suffix.lower() == ".gz" else "none"
-    options = f"header = false, all_varchar = true, comment = '', compression = '{compression}'"
-    with _database(path) as (database, name):
-        [(separator,)] = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [name]).fetchall()
-        _, columns = _fetch(
-            database,
-            f"read_csv(?, {options}, delim = ?, skip = 0, null_padding = true, hive_partitioning = false)",
-            [name, separator],
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    # The parser gets an open file, so it cannot take the name for a URL.
+    with opener(path, "rt", encoding="utf-8-sig") as file:
+        separator, width = _dialect(list(islice(file, _HEAD_LINES)))
+        check_width(width)
+        file.seek(0)
+        chunks = pd.read_csv(
+            file,
+            sep=separator,
+            # A spare column catches any row that is too long.
+            names=list(range(width + 1)),
+            dtype=object,
+            na_filter=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            chunksize=_CELLS_PER_CHUNK // (width + 1),
         )
-    return replace(locate_table(columns), semicolons=separator == ";")
+        grid = _gather(chunks, width + 1)
+    return replace(locate_table(grid), semicolons=separator == ";")
+
+
+def _dialect(lines: list[str]) -> tuple[str, int]:
+    """The separator that cuts the most lines into the same number of cells, and the widest line.
+
+    The sniffers of DuckDB and of `csv` go wrong below a title line, so `csv` only does the cutting.
+    """
+    widths = {
+        separator: Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        for separator in _SEPARATORS
+    }
+    agreeing = {
+        mark: max((n for width, n in widths[mark].items() if width > 1), default=0) for mark in widths
+    }
+    separator = max(agreeing, key=agreeing.__getitem__) if any(agreeing.values()) else ","
+    return separator, max(widths[separator], default=0)
 
 
 def _read_parquet(path: Path) -> Table:
-    with _database(path) as (database, name):
-        names, columns = _fetch(database, "read_parquet(?, hive_partitioning = false)", [name])
-    named = {name: column.blanking() for name, column in zip(column_names(names), columns, strict=True)}
+    offline: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    with duckdb.connect(config=offline) as database:
+        database.execute("SET enable_progress_bar = false")
+        # An absolute, escaped name is neither a URL nor a pattern.
+        source, name = "FROM read_parquet(?, hive_partitioning = false)", [glob.escape(str(path.absolute()))]
+        schema = database.execute(f"DESCRIBE {source}", name).fetchall()
+        names = column_names(column[0] for column in schema)
+        # Going through text makes a single-precision 0.1 the same number as in a CSV.
+        casts = (
+            f"#{place}::VARCHAR{'::DOUBLE' if _NUMERIC_TYPE.fullmatch(column[1]) else ''} AS c{place}"
+            for place, column in enumerate(schema, 1)
+        )
+        database.execute(f"SELECT {', '.join(casts)} {source}", name)
+        columns = _gather(_chunks(database, len(names)), len(names))
+    named = {name: column.blanking() for name, column in zip(names, columns, strict=True)}
     return Table(named, np.arange(len(columns[0].codes)) + 1)
 
 
+def _chunks(result: duckdb.DuckDBPyConnection, width: int) -> Iterator[pd.DataFrame]:
+    while len(chunk := result.fetch_df_chunk(1 + _CELLS_PER_CHUNK // (width * _DUCKDB_VECTOR))):
+        yield chunk
+
+
 def _read_workbook(path: Path) -> Table:
-    with CalamineWorkbook.from_path(path) as workbook:
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
         sheet = max(sheets, key=lambda candidate: candidate.height * candidate.width)
         check_width(sheet.width)
@@ -103,50 +131,42 @@ def _read_workbook(path: Path) -> Table:
     return table
 
 
-def _typed_column(cells: "pd.Series[str | float]") -> Column:
+def _typed_column(cells: "pd.Series[Any]") -> Column:
     is_number = cells.map(type).isin([int, float])
     words = Column.of(cells.mask(is_number))
     return replace(words, numbers=cells.where(is_number).to_numpy(dtype=np.float64))
 
 
-def _fetch(
-    database: duckdb.DuckDBPyConnection, source: str, parameters: Sequence[str]
-) -> tuple[list[str], list[Column]]:
-    """Stream the cells. DuckDB converts the numbers that have one reading, which keeps large tables small."""
-    names = [row[0] for row in database.execute(f"DESCRIBE FROM {source}", parameters).fetchall()]
-    check_width(len(names))
-    places = range(len(names))
-    texts = ", ".join(f"#{place + 1}::VARCHAR AS t{place}" for place in places)
-    numbers = ", ".join(
-        f"CASE WHEN NOT regexp_full_match(t{place}, '\\s*[+-]?{POINT_OR_THOUSANDS}\\s*|.*[_nN].*') "
-        f"THEN TRY_CAST(t{place} AS DOUBLE) END AS n{place}"
-        for place in places
-    )
-    cells = ", ".join(
-        f"n{place}, CASE WHEN n{place} IS NULL THEN t{place} END AS w{place}" for place in places
-    )
-    database.execute(
-        f"SELECT {cells} FROM (SELECT *, {numbers} FROM (SELECT {texts} FROM {source}))", parameters
-    )
-    builders = [_ColumnBuilder() for _ in places]
-    vectors = max(1, _CELLS_PER_FETCH // (len(names) * duckdb.__standard_vector_size__))
-    while len(chunk := database.fetch_df_chunk(vectors)):
-        for place, builder in enumerate(builders):
-            builder.add(chunk[f"n{place}"], chunk[f"w{place}"])
-    return names, [builders.pop(0).build() for _ in places]
+def _gather(chunks: Iterable[pd.DataFrame], width: int) -> list[Column]:
+    builders = [_ColumnBuilder() for _ in range(width)]
+    for chunk in chunks:
+        for builder, (_, cells) in zip(builders, chunk.items(), strict=True):
+            builder.add(cells)
+    return [builders.pop(0).build() for _ in range(width)]
 
 
 class _ColumnBuilder:
+    """Numbers that have only one reading are converted as they arrive, which keeps large tables small."""
+
     def __init__(self) -> None:
         self._numbers = [np.empty(0)]
         self._codes = [np.empty(0, dtype=np.int32)]
         self._words: dict[str, int] = {}
 
-    def add(self, numbers: "pd.Series[float]", texts: "pd.Series[str]") -> None:
-        codes, words = pd.factorize(texts)
-        known = [self._words.setdefault(word, len(self._words)) for word in words.tolist()]
-        self._codes.append(np.array([*known, -1], dtype=np.int32)[codes])
-        self._numbers.append(numbers.to_numpy(dtype=np.float64, copy=True))
+    def add(self, cells: "pd.Series[Any]") -> None:
+        if cells.dtype.kind == "f":
+            self._numbers.append(cells.to_numpy(copy=True))
+            self._codes.append(np.full(len(cells), -1, dtype=np.int32))
+            return
+        places, distinct = pd.factorize(cells)
+        # A missing cell has place -1, so the last entry stands for it.
+        texts = np.array([*distinct.tolist(), ""], dtype=object)
+        plain = np.fromiter(map(PLAIN_NUMBER.fullmatch, texts), dtype=bool)
+        numbers, codes = np.full(len(texts), np.nan), np.full(len(texts), -1, dtype=np.int32)
+        numbers[plain] = texts[plain].astype(np.float64)
+        codes[~plain] = [self._words.setdefault(word, len(self._words)) for word in texts[~plain]]
+        self._numbers.append(numbers[places])
+        self._codes.append(codes[places])
 
     def build(self) -> Column:
         return Column.of_words(np.concatenate(self._numbers), np.concatenate(self._codes), self._words)

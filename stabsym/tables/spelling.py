@@ -12,8 +12,10 @@ import pandas as pd
 from stabsym.errors import InputError
 from stabsym.tables.table import Column, Floats, Table
 
-POINT_OR_THOUSANDS = r"[1-9]\d{0,2}\.\d{3}"
+PLAIN_NUMBER = re.compile(r"[+-]?+(?![1-9]\d{0,2}\.\d{3}$)(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+"""A number with only one reading. That leaves out 1.234, which may be above a thousand."""
 
+_TO_ASCII = str.maketrans("−０１２３４５６７８９．，＋－％", "-0123456789.,+-%")
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪]|USD|EUR|GBP|CHF|JPY|kr\.?|zł)"
 _DECORATED = re.compile(
     rf"'?(?P<open>\()?(?P<before>[+-]?){_CURRENCY}?\s?(?P<after>[+-]?)(?P<digits>[\d.,](?:[\d.,'’\s]*[\d.,])?)"
@@ -54,7 +56,7 @@ class Conventions:
 
 
 def _number(word: str, mark: str) -> float:
-    parts = _DECORATED.fullmatch(word.replace("−", "-")) if len(word) <= _LONGEST_VALUE else None
+    parts = _DECORATED.fullmatch(word.translate(_TO_ASCII)) if len(word) <= _LONGEST_VALUE else None
     digits = parts and _DIGITS[mark].fullmatch(parts["digits"])
     if not parts or not digits or not any(digits.groups()):
         return nan

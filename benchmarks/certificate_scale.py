@@ -1,0 +1,67 @@
+"""`certify` on large tables: `speed` races scikit-learn, and `memory` runs the command on two million rows."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeCV
+
+from stabsym.certificate.api import certify
+from stabsym.certificate.ridge import LANDMARKS
+
+ROWS, COLUMNS = 200_000, 10
+
+
+def table(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(ROWS, COLUMNS))
+    y = np.sin(x[:, 0]) + x[:, 1] * x[:, 2] / 4 + rng.normal(scale=0.3, size=ROWS)
+    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+
+
+def speed():
+    rows = table(0)
+    start = perf_counter()
+    certify(rows, "y", label_range=(-5, 5))
+    ours = perf_counter() - start
+    start = perf_counter()
+    features = Nystroem(n_components=LANDMARKS, random_state=0).fit_transform(rows.drop(columns="y"))
+    RidgeCV(alphas=np.geomspace(1e-2, 1e3, 30)).fit(features, rows["y"])
+    peer = perf_counter() - start
+    print("| rows | landmarks | `certify`, tuning included | `Nystroem` + `RidgeCV` | ratio | target |")
+    print("|" + " ---: |" * 6)
+    print(f"| {ROWS:,} | {LANDMARKS} | {ours:.1f} s | {peer:.0f} s | {peer / ours:.1f}× | 8× |")
+
+
+def run_command(path):
+    """Seconds and peak gigabytes of a whole process."""
+    command = [sys.executable, "-m", "stabsym", "certify", path, "--target", "y", "--range", "-5", "5"]
+    start = perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    if status:
+        sys.exit("certify failed")
+    return perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def memory():
+    with TemporaryDirectory() as folder:
+        small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
+        table(0).to_csv(small, index=False, float_format="%.6f")
+        for part in range(10):
+            table(part).to_csv(large, index=False, float_format="%.6f", mode="a", header=part == 0)
+        results = [run_command(small), run_command(large)]
+    print("| rows of CSV | whole process | ratio (target: at most 12×) | peak memory (target: 1.5 GB) |")
+    print("|" + " ---: |" * 4)
+    for rows, (seconds, gigabytes) in zip((ROWS, 10 * ROWS), results, strict=True):
+        print(f"| {rows:,} | {seconds:.1f} s | {seconds / results[0][0]:.1f}× | {gigabytes:.2f} GB |")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["speed", "memory"]:
+        {"speed": speed, "memory": memory}[name]()
