@@ -12,20 +12,23 @@ import sympy as sp
 
 from stabsym.errors import InputError
 from stabsym.falsifier.arithmetic import Array, Values
+from stabsym.falsifier.axes import Count, Scale
 from stabsym.falsifier.formulas import evaluate
-from stabsym.falsifier.space import Count, Scale, Space
+from stabsym.falsifier.space import Space
 from stabsym.inputs.formulas import parse_formula
+from stabsym.theory.notation import text
 
 _COMPARISON = re.compile(r"(<=|>=|==|≤|≥|<|>|=)")
+_OPERATORS = {"<": np.less, "<=": np.less_equal, "==": np.equal, ">=": np.greater_equal, ">": np.greater}
 _SPELLINGS = {"≤": "<=", "≥": ">=", "=": "=="}
 
 
-def parse_assumption(text: str, symbols: Mapping[str, sp.Symbol]) -> sp.Rel:
+def parse_assumption(condition: str, symbols: Mapping[str, sp.Symbol]) -> sp.Rel:
     """The comparison, turned so that a lone symbol is on its left."""
-    parts = _COMPARISON.split(text)
+    parts = _COMPARISON.split(condition)
     if len(parts) != 3:
         raise InputError(
-            f"The assumption {shortened(text)} must hold one comparison, such as 'lambda >= kappa^2'. "
+            f"The assumption {shortened(condition)} must hold one comparison, such as 'lambda >= kappa^2'. "
             "Repeat --assume for several."
         )
     left, right = parse_formula(parts[0], symbols), parse_formula(parts[2], symbols)
@@ -34,10 +37,14 @@ def parse_assumption(text: str, symbols: Mapping[str, sp.Symbol]) -> sp.Rel:
         relation = relation.reversed
     if isinstance(relation, sp.Eq) and not (relation.lhs.is_Symbol and _is_short_decimal(relation.rhs)):
         raise InputError(
-            f"An equality must fix one symbol to a decimal, as in 'kappa = 1', and {shortened(text)} does not. "
-            "Put it into the claim's formula instead."
+            f"An equality must fix one symbol to a decimal, as in 'kappa = 1', and "
+            f"{shortened(condition)} does not. Put it into the claim's formula instead."
         )
     return relation
+
+
+def written(relation: sp.Rel) -> str:
+    return f"{text(relation.lhs)} {relation.rel_op.replace('==', '=')} {text(relation.rhs)}"
 
 
 def _is_short_decimal(value: sp.Expr) -> bool:
@@ -65,9 +72,5 @@ def satisfied(assumptions: tuple[sp.Rel, ...], values: Values) -> Array:
     holds = np.ones(len(values["m"]), dtype=bool)
     for relation in assumptions:
         left, right = evaluate(relation.lhs, values), evaluate(relation.rhs, values)
-        holds &= (
-            ((left < right) & ("<" in relation.rel_op))
-            | ((left > right) & (">" in relation.rel_op))
-            | ((left == right) & ("=" in relation.rel_op))
-        )
+        holds &= _OPERATORS[relation.rel_op](left, right)
     return holds

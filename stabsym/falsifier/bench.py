@@ -17,12 +17,13 @@ from stabsym.falsifier.algorithms.lookup import Lookup
 from stabsym.falsifier.algorithms.ridge import ClippedRidge, Ridge
 from stabsym.falsifier.arithmetic import DIGITS, Array, Values, precise
 from stabsym.falsifier.assumptions import narrowed, satisfied
+from stabsym.falsifier.axes import Scale
 from stabsym.falsifier.claims import Claim, Left, Subject
 from stabsym.falsifier.experiments import leave_one_out, moments, neighbours
 from stabsym.falsifier.experiments.base import Design, Experiment
 from stabsym.falsifier.experiments.samples import Distribution
 from stabsym.falsifier.formulas import evaluate
-from stabsym.falsifier.space import Case, Scale, Space
+from stabsym.falsifier.space import Case, Space
 from stabsym.theory.quantities import m
 
 SOLVERS: dict[str, Algorithm] = {
@@ -82,7 +83,7 @@ class Bench:
     @cached_property
     def whole_space(self) -> Space:
         axes = (*self.design.axes(), *self.algorithm.axes(self.design.atoms))
-        if self.experiment.deviation and isinstance(self.design, Distribution):
+        if self.experiment.tail and isinstance(self.design, Distribution):
             axes = (*axes, Scale("delta", self.design.least_delta, 0.9))
         return Space(axes)
 
@@ -114,17 +115,12 @@ class Bench:
         scalars = [name for name, value in values.items() if value.ndim == 1 and name != "left"]
         return scalars + [symbol.name for symbol, _ in self.subject.definitions]
 
-    def completed(self, values: Values) -> Values:
-        """The batch with every quantity that needs no fit."""
-        values = values | self.algorithm.implied(values)
-        for symbol, expression in self.definitions:
-            values[symbol.name] = evaluate(expression, values)
-        return values
-
     def measured(self, values: Values) -> Values:
         """The batch with "left" and "right". The right side is NaN where the case is rejected."""
         with np.errstate(all="ignore"):
-            values = self.completed(values)
+            values = values | self.algorithm.implied(values)
+            for symbol, expression in self.definitions:
+                values[symbol.name] = evaluate(expression, values)
             values |= self.experiment.measure(self.algorithm, self.design, values)
             right = evaluate(self.claim.right, values)
             return values | {"right": np.where(satisfied(self.claim.assumptions, values), right, np.nan)}

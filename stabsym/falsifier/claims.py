@@ -18,7 +18,7 @@ from stabsym.theory.lemmas import differences, leave_one_out, moments
 from stabsym.theory.lemmas.regularization import POINT_BOUND
 from stabsym.theory.losses import LOSSES, Loss
 from stabsym.theory.pairing import objection, on_fewer_points
-from stabsym.theory.quantities import M, alpha, beta, beta_fewer, delta, lam, m
+from stabsym.theory.quantities import M, alpha, beta, beta_fewer, lam, m
 from stabsym.theory.records import Bound, Gap, Learner, Stability
 
 gamma, gamma_fewer = sp.symbols("gamma gamma_fewer", positive=True)
@@ -168,7 +168,7 @@ def _bound_claim(bound: Bound, subjects: tuple[Subject, ...], variant: str = "")
 
 
 def bound_claim(bound: Bound, learner: Learner | None) -> Claim:
-    """That the bound fails with probability at most δ. Without a learner: on ridge and on a table of losses."""
+    """That the bound fails with probability at most δ. Without a learner: on ridge and on a table."""
     others = (_TABLE,) if learner is None and bound.only_for is None else ()
     return _bound_claim(bound, (_subject(learner or RIDGE, bound.needs), *others))
 
@@ -177,16 +177,19 @@ def _certificate_claims() -> Iterator[Claim]:
     for bound in BOUNDS.values():
         if not objection(bound, clipped_ridge(LOSSES["absolute"])):
             yield _bound_claim(bound, _clipped(), "-clipped")
+    piloted = Subject(RIDGE, _LEVERAGE, piloted=True)
     # fmt: off
     rows = (
         ("lemma-b", "Lemma B: the summed squared changes of leave-one-out predictions", Left.PAIR_SUM,
-         leave_one_out.PAIR_FACTOR * leave_one_out.residual_sum, (Subject(RIDGE, _LEVERAGE, piloted=True),), 2),
+         leave_one_out.PAIR_FACTOR * leave_one_out.residual_sum, (piloted,), 2),
         ("theorem-c", "Theorem C: the mean-square stability of clipped ridge", Left.STABILITY,
          leave_one_out.THEOREM_C.xreplace({leave_one_out.n: m}), _clipped(), 1),
         ("theorem-d-variance", "Theorem D: the variance of the centred leave-one-out gap",
          Left.PILOTED_VARIANCE, certificate.VARIANCE, _clipped(piloted=True), 2),
         ("theorem-d-drift", "Theorem D: the risk's mean change on leaving one out", Left.DRIFT,
          certificate.DRIFT, _clipped(piloted=True), 1),
+        ("certificate-coverage", "The (1 − δ)-quantile of a certified model's true risk", Left.COVERAGE,
+         sp.Symbol("bound", positive=True), (), 1),
     )
     # fmt: on
     yield from (Claim(*row) for row in rows)

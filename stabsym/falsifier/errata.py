@@ -58,9 +58,9 @@ def _eq9_eq10_kappa() -> Check:
         least[name] = 1 - sp.Rational(size, inputs) - seen
     floor = sp.floor(min(least.values()) * 10**4) / 10**4
     return all(claimed[name] < floor for name in claimed), (
-        "With 10⁶ equally likely inputs, k = 10²⁴ on the diagonal and 0 off it, λ = 10¹⁸ and y = M = 1, the gap "
-        f"always exceeds {float(floor)}. At δ = ½, (9) claims {float(claimed['eq9']):.3f} for m = 45, "
-        f"and (10) claims {float(claimed['eq10']):.3f} for m = 17."
+        "With 10⁶ equally likely inputs, k = 10²⁴ on the diagonal and 0 off it, λ = 10¹⁸ "
+        f"and y = M = 1, the gap always exceeds {float(floor)}. At δ = ½, (9) claims "
+        f"{float(claimed['eq9']):.3f} for m = 45, and (10) claims {float(claimed['eq10']):.3f} for m = 17."
     )
 
 
@@ -135,8 +135,8 @@ def _definition() -> Check:
         sp.S(learner.stability(kind)).subs(given) for kind in (Stability.REPLACE_ONE, Stability.REMOVE_ONE)
     ]
     return bool([replaced, removed] == stated and replaced == 2 * removed), (
-        f"With the absolute loss, k = λ = 1 and {size} labels of 1, removing one changes a loss by {removed}, "
-        f"and flipping one by {replaced}. Both are the most possible."
+        f"With the absolute loss, k = λ = 1 and {size} labels of 1, removing one changes a loss "
+        f"by {removed}, and flipping one by {replaced}. Both are the most possible."
     )
 
 
@@ -154,7 +154,7 @@ def _choosing_lambda() -> Check:
     falling = all(sp.diff(gap, lam).is_negative for gap in gaps)
     turning = all(sp.diff(gap + lam * N**2, lam).subs(lam, sp.oo) == N**2 for gap in gaps)
     return falling and turning, (
-        "The slopes of (9) and (10) in λ are negative everywhere. With the bias λN² added they tend to N² > 0."
+        "The slopes of (9) and (10) in λ are always negative. With the bias λN² they tend to N² > 0."
     )
 
 

@@ -9,11 +9,9 @@ from stabsym.errors import InputError, unknown_name
 from stabsym.falsifier.assumptions import parse_assumption
 from stabsym.falsifier.bench import SOLVERS, Bench, benches
 from stabsym.falsifier.claims import CLAIMS, Claim, bound_claim, claims_about
-from stabsym.falsifier.space import Scale
 from stabsym.inputs.formulas import parse_formula
 from stabsym.theory.catalogue import BOUNDS, LEARNERS
 from stabsym.theory.learners.ridge import RIDGE
-from stabsym.theory.notation import text
 from stabsym.theory.pairing import objection
 from stabsym.theory.records import Bound, Learner
 
@@ -73,20 +71,12 @@ def restated(claim: Claim, formula: str | None, assumptions: Sequence[str]) -> C
     )
 
 
-def usable_benches(claim: Claim) -> list[Bench]:
-    """Those on which the claim has a meaning. One in λ, for instance, says nothing of a table of losses."""
+def meaningful_benches(claim: Claim) -> list[Bench]:
+    """A formula in λ, for instance, says nothing about a table of losses."""
     every = list(benches(claim))
     meaningful = [bench for bench in every if bench.mentioned <= set(bench.symbols)]
     if not meaningful:
         raise InputError(
-            f"No algorithm behind {claim.name} has all of the symbols {', '.join(sorted(every[0].mentioned))}."
+            f"No algorithm behind {claim.name} has all of {', '.join(sorted(every[0].mentioned))}."
         )
-    usable = [bench for bench in meaningful if bench.narrowed_space]
-    if not usable:
-        scales = [axis for axis in meaningful[0].whole_space.axes if isinstance(axis, Scale)]
-        raise InputError(
-            f"No case of {claim.name} meets {' and '.join(map(text, claim.assumptions))}. The search covers "
-            + ", ".join(f"{axis.low:g} ≤ {axis.name} ≤ {axis.high:g}" for axis in scales)
-            + "."
-        )
-    return usable
+    return meaningful

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import sympy as sp
 
+from stabsym.layout import columns
 from stabsym.result import Result
 from stabsym.theory.errata import Erratum
 from stabsym.theory.notation import latex, text
@@ -178,13 +179,12 @@ class Verification(Result):
         return "\n\n".join(parts)
 
     def _table(self) -> str:
-        width = max(len("claim"), *(len(claim.name) for claim in self.claims))
-        rows = [("claim", "verdict", "tightness", "draws", "cases", "method")] + [
+        rows = [
             (c.name, c.verdict, c.shown_tightness, f"{c.examples:,}", f"{c.evaluations:,}", c.method)
             for c in self.claims
         ]
-        return "\n".join(
-            "{:<{width}}  {:<8}  {:>10}  {:>7}  {:>10}  {}".format(*row, width=width) for row in rows
+        return columns(
+            [("claim", "verdict", "tightness", "draws", "cases", "method"), *rows], right=(2, 3, 4)
         )
 
     def _repr_markdown_(self) -> str:

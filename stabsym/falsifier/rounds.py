@@ -3,17 +3,16 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import binomtest
 
-from stabsym.falsifier.bench import Bench
+from stabsym.falsifier.bench import Bench, ratio
 from stabsym.falsifier.experiments.samples import Simulated
-from stabsym.falsifier.formulas import evaluate
 from stabsym.falsifier.results import CONFIDENCE, Simulation, Witness
 from stabsym.falsifier.search import EXCLUSIVE, Climber, Effort, draw
 from stabsym.falsifier.space import Case, batch_of
 from stabsym.falsifier.witnesses import simplified, witness
 
 DRAWS_PER_START = 25
+SCOUTS = 16
 SCOUTING_TRIALS = 60
 TRIALS = 1000
 
@@ -37,11 +36,9 @@ def attack(bench: Bench, examples: int, seed: int) -> Round:
         steps=40 if work < 100 else 20,
     )
     with EXCLUSIVE:
-        drawn = draw(bench.space, examples, seed)
-        rejected = int(np.isnan(bench.ratios(bench.space.decode(drawn))).sum())
         climber = Climber(bench.space, bench.ratios, effort, seed)
-        found = judge(bench, [bench.space.case(peak) for peak in climber.peaks(drawn)], seed)
-    return replace(found, examples=len(drawn) - rejected, rejected=rejected, evaluations=climber.evaluations)
+        peaks = climber.peaks(draw(bench.space, examples, seed))
+        return _counted(judge(bench, [bench.space.case(peak) for peak in peaks], seed), climber)
 
 
 def judge(bench: Bench, cases: list[Case], seed: int) -> Round:
@@ -70,24 +67,35 @@ def simulate(bench: Bench, seed: int) -> Round:
     """Find a hard distribution with short simulations, then count failures on it in a fresh, long one."""
     scout, final = simulation_bench(bench, SCOUTING_TRIALS, seed), simulation_bench(bench, TRIALS, seed + 1)
     with EXCLUSIVE:
-        drawn = np.random.default_rng(seed).uniform(*scout.space.box, (16, scout.space.box.shape[1]))
-        climber = Climber(scout.space, scout.ratios, Effort(starts=1, sweep=16, steps=0), seed)
+        low, high = scout.space.box
+        drawn = np.random.default_rng(seed).uniform(low, high, (SCOUTS, len(low)))
+        climber = Climber(scout.space, scout.ratios, Effort(starts=1, sweep=SCOUTS, steps=0), seed)
         case = scout.space.case(climber.peaks(drawn)[0])
         if scout.ratios(batch_of(case))[0] > 1:
-            case = simplified(scout, case, seed)
-        tightness = float(final.ratios(batch_of(case))[0])
-        if np.isnan(tightness) or bench.experiment.deviation is None:
-            return Round()
-        with np.errstate(all="ignore"):
-            values = final.completed(batch_of(case))
-            deviations = bench.experiment.deviation(final.algorithm, final.design, values)
-            failures = int((deviations > evaluate(bench.claim.right, values)).sum())
-        simulation = tally(failures, TRIALS, case["m"], case["delta"], max(tightness, 0))
-        if simulation.refutes and (sides := final.sides(case)) and sides.violated:
-            return Round(tightness=sides.ratio, witness=witness(final, case, sides), simulation=simulation)
+            case = simplified(scout, case, seed, excess=2)  # Only a wide violation shows in a count.
+        return _counted(_count_failures(final, case), climber)
+
+
+def _count_failures(bench: Bench, case: Case) -> Round:
+    measured = bench.measured(batch_of(case))
+    if np.isnan(measured["right"][0]):
+        return Round()
+    failures = int(np.sum(measured["deviations"] > measured["right"]))
+    tightness = max(float(ratio(measured["left"], measured["right"])[0]), 0)
+    simulation = tally(failures, TRIALS, case["m"], case["delta"], tightness)
+    if simulation.refutes and (sides := bench.sides(case)) and sides.violated:
+        return Round(tightness=sides.ratio, witness=witness(bench, case, sides), simulation=simulation)
     return Round(simulation=simulation)
 
 
+def _counted(found: Round, climber: Climber) -> Round:
+    return replace(
+        found, examples=climber.accepted, rejected=climber.rejected, evaluations=climber.evaluations
+    )
+
+
 def tally(failures: int, trials: int, m: int, delta: float, tightness: float) -> Simulation:
+    from scipy.stats import binomtest  # Slow to import, and most claims need no simulation.
+
     low, high = binomtest(failures, trials).proportion_ci(CONFIDENCE)
     return Simulation(m, delta, trials, failures, (float(low), float(high)), tightness)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 from random import Random
 from reprlib import repr as shortened
 from tempfile import TemporaryDirectory
 from threading import RLock
+from typing import Any
 
 import hypothesis
 import numpy as np
@@ -21,6 +23,10 @@ from stabsym.falsifier.space import Case, Space
 
 Ratio = Callable[[Values], Array]
 """Left side over right side, for a batch of cases; NaN where a case is rejected."""
+
+MAX_EXAMPLES = 10**7
+LEAST_ACCEPTED = 0.1
+_HUGE = 1e200
 
 EXCLUSIVE = RLock()
 """Hypothesis's folder and mpmath's precision are global, so the threads of a worker take turns."""
@@ -40,6 +46,18 @@ def require_whole(name: str, given: object, least: int, most: int) -> int:
     if isinstance(given, bool) or not isinstance(given, int | np.integer) or not least <= int(given) <= most:
         raise InputError(f"{name} is {shortened(given)}. Give a whole number from {least} to {most:,}.")
     return int(given)
+
+
+def require_budget(examples: object, seed: object) -> tuple[int, int]:
+    return require_whole("examples", examples, 1, MAX_EXAMPLES), require_whole("seed", seed, 0, 2**63 - 1)
+
+
+def require_accepted(accepted: int, drawn: int, condition: str, cure: str) -> None:
+    """A search that rejected nearly everything must not pass."""
+    if accepted < LEAST_ACCEPTED * drawn:
+        raise InputError(
+            f"Only {accepted:,} of {drawn:,} draws {condition}, too few to show anything. {cure}"
+        )
 
 
 @contextmanager
@@ -62,8 +80,9 @@ def _settings(examples: int, *phases: hypothesis.Phase) -> Iterator[hypothesis.s
             set_hypothesis_home_dir(None)
 
 
+@lru_cache(maxsize=64)
 def draw(space: Space, examples: int, seed: int) -> Array:
-    """The coordinates of that many cases."""
+    """The coordinates of that many cases. Drawing is slow, and many claims share a space."""
     drawn: list[Array] = []
     with _settings(examples, hypothesis.Phase.generate) as settings:
 
@@ -77,43 +96,68 @@ def draw(space: Space, examples: int, seed: int) -> Array:
     return np.asarray(np.clip(drawn[:examples], *space.box))
 
 
+def _logarithm(ratios: Array) -> Array:
+    return np.asarray(np.log(np.clip(np.nan_to_num(ratios, nan=0), 1 / _HUGE, _HUGE)))
+
+
 class Climber:
     """Pushes cases towards the largest ratio, and counts what that takes."""
 
     def __init__(self, space: Space, ratio: Ratio, effort: Effort, seed: int) -> None:
         self._space, self._ratio, self._effort = space, ratio, effort
         self._random = np.random.default_rng(seed)
-        self.evaluations = 0
+        self.evaluations = self.accepted = self.rejected = 0
 
     def peaks(self, drawn: Array) -> Array:
-        """The cases reached from the best draws, best first."""
-        starts = drawn[np.argsort(-self._heights(drawn), kind="stable")[: self._effort.starts]]
-        peaks = np.array([self._climb(self._sweep(self._climb(self._sweep(start)))) for start in starts])
+        """The cases reached from the draws, best first.
+
+        Half of the climbs start from the best draws. Those tend to lie where the claim is tight for a plain
+        reason, so the others start from poor draws, and first find the worst data at the scales drawn.
+        """
+        ratios = self._ratios(drawn)
+        self.rejected = int(np.isnan(ratios).sum())
+        self.accepted = len(drawn) - self.rejected
+        heights = _logarithm(ratios)
+        order = np.argsort(-heights, kind="stable")[: max(1, np.sum(heights > np.log(1 / _HUGE)))]
+        poor = self._random.choice(order[2 * len(order) // 3 :], self._effort.starts // 2)
+        starts = [*drawn[order[: self._effort.starts - len(poor)]], *map(self._worsen_data, drawn[poor])]
+        peaks = np.array([self._improve(self._climb(self._sweep(start))) for start in starts])
         ranked = peaks[np.argsort(-self._heights(peaks), kind="stable")]
-        return np.vstack([self._climb(self._sweep(ranked[0])), ranked[1:]])
+        return np.vstack([self._improve(ranked[0]), ranked[1:]])
+
+    def _worsen_data(self, start: Array) -> Array:
+        data = ~self._space.scales
+        return self._climb(self._sweep(start, data), data)
+
+    def _improve(self, peak: Array) -> Array:
+        varied = self._sweep(peak)
+        return peak if (varied == peak).all() else self._climb(varied)
+
+    def _ratios(self, coordinates: Array) -> Array:
+        self.evaluations += len(coordinates)
+        return self._ratio(self._space.decode(coordinates))
 
     def _heights(self, coordinates: Array) -> Array:
-        self.evaluations += len(coordinates)
-        ratios = self._ratio(self._space.decode(coordinates))
-        return np.asarray(np.log(np.clip(np.nan_to_num(ratios, nan=0), 1e-200, 1e200)))
+        return _logarithm(self._ratios(coordinates))
 
-    def _sweep(self, start: Array) -> Array:
+    def _sweep(self, start: Array, movable: Array | bool = True) -> Array:
         """The best of many variations, which reach integers, other signs and the corners of the scales."""
         low, high = self._space.box
         shape = (self._effort.sweep, len(start))
         anywhere = low + (high - low) * self._random.uniform(-0.15, 1.15, shape)
-        nearby = start + self._random.normal(size=shape) * np.where(self._space.scales, 2, 0.3)
+        strides = 10 ** self._random.uniform(-1.5, 0, (shape[0], 1)) * np.where(self._space.scales, 3, 0.6)
+        nearby = start + strides * self._random.normal(size=shape)
         # Half of the variations keep the data as it is, since a worst dataset tends to stay one.
         data_rate = self._random.choice([0, 0, 0.1, 0.4], (shape[0], 1))
         changed = self._random.random(shape) < np.where(self._space.scales, 0.6, data_rate)
-        proposed = np.where(self._random.random((shape[0], 1)) < 0.7, anywhere, nearby)
-        variations = np.vstack([start, np.clip(np.where(changed, proposed, start), low, high)])
+        proposed = np.where(self._random.random((shape[0], 1)) < 0.6, anywhere, nearby)
+        variations = np.vstack([start, np.clip(np.where(changed & movable, proposed, start), low, high)])
         return np.asarray(variations[np.argmax(self._heights(variations))])
 
-    def _climb(self, start: Array) -> Array:
+    def _climb(self, start: Array, movable: Array | bool = True) -> Array:
         if not self._effort.steps:
             return start
-        smooth = np.flatnonzero(self._space.smooth)
+        smooth = np.flatnonzero(self._space.smooth & movable)
         nudges = 1e-4 * np.eye(len(start))[smooth]
         stencil = np.vstack([np.zeros_like(start), nudges, -nudges])
         best, best_height = start, -np.inf
@@ -136,8 +180,8 @@ class Climber:
             start[smooth],
             jac=True,
             method="L-BFGS-B",
-            bounds=self._space.box.T[smooth],
-            options={"maxfun": self._effort.steps, "maxls": 8, "ftol": 1e-9, "gtol": 1e-7},
+            bounds=optimize.Bounds(*self._space.box[:, smooth]),
+            options={"maxfun": self._effort.steps, "maxls": 8, "ftol": 1e-7, "gtol": 1e-6},
         )
         return best
 
@@ -151,11 +195,13 @@ def shrink(space: Space, case: Case, fails: Callable[[Case], bool], seed: int) -
     roundings = space.roundings(case)
 
     def pick(indices: tuple[int, ...]) -> Case:
-        pairs = zip(roundings, indices, strict=True)
-        return space.assemble([options[min(index, len(options) - 1)] for options, index in pairs])
+        return space.assemble([options[index] for options, index in zip(roundings, indices, strict=True)])
 
-    cases = st.tuples(*[st.integers(0, 99)] * len(roundings)).map(pick)
+    def index_into(options: list[Any]) -> st.SearchStrategy[int]:
+        return st.integers(0, 99).map(partial(min, len(options) - 1)) if options[1:] else st.just(0)
+
+    indices, failing = st.tuples(*map(index_into, roundings)), cache(lambda drawn: fails(pick(drawn)))
     phases = hypothesis.Phase.generate, hypothesis.Phase.shrink
     with _settings(1000, *phases) as settings, suppress(NoSuchExample):
-        return hypothesis.find(cases, fails, settings=settings, random=Random(seed))
+        return pick(hypothesis.find(indices, failing, settings=settings, random=Random(seed)))
     return case

@@ -1,20 +1,21 @@
 """From a violating case to a small counterexample, and Python that reproduces it without stabsym."""
 
 from stabsym.falsifier.algorithms.base import decimal
+from stabsym.falsifier.axes import Scale
 from stabsym.falsifier.bench import Bench, Sides
 from stabsym.falsifier.formulas import source, variable
 from stabsym.falsifier.results import Witness
 from stabsym.falsifier.search import shrink
-from stabsym.falsifier.space import Case, Scale, batch_of
+from stabsym.falsifier.space import Case, batch_of
 
 
-def simplified(bench: Bench, case: Case, seed: int) -> Case:
-    """A case in round numbers that doubles still find in violation, with κ = 1 if that is one."""
+def simplified(bench: Bench, case: Case, seed: int, excess: float = 1e-3) -> Case:
+    """A case in round numbers, whose ratio in doubles still exceeds 1 by `excess` if there is room."""
 
     def ratio(candidate: Case) -> float:
         return float(bench.ratios(batch_of(candidate))[0])
 
-    threshold = 1 + min(1e-3, (ratio(case) - 1) / 2)
+    threshold = 1 + min(excess, 0.8 * (ratio(case) - 1))
     if "kappa" in case:
         # Fits depend on κ and λ only through λ/κ², which rounding one at a time cannot see.
         rescaled = case | {"kappa": 1.0, "lambda": case["lambda"] / case["kappa"] ** 2}

@@ -1,5 +1,6 @@
 """What the falsifier needs from a learning algorithm."""
 
+import math
 from abc import ABC, abstractmethod
 from decimal import Decimal
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from stabsym.falsifier.arithmetic import Array, Values, rounding
-from stabsym.falsifier.space import Axis, Case
+from stabsym.falsifier.axes import Axis
+from stabsym.falsifier.space import Case
 
 
 class Unconverged(ArithmeticError):
@@ -58,7 +60,7 @@ class Algorithm(ABC):
 
 def product(*numbers: float) -> float:
     """The product of decimals, free of binary rounding: 0.1 times 3 is 0.3."""
-    return float(np.prod([Decimal(repr(number)) for number in numbers])) + 0.0
+    return float(math.prod(Decimal(repr(number)) for number in numbers)) + 0.0
 
 
 def decimal(number: float) -> str:

@@ -13,7 +13,9 @@ from stabsym.falsifier.algorithms.base import (
     used_columns,
 )
 from stabsym.falsifier.arithmetic import Array, Values, column
-from stabsym.falsifier.space import Axis, Case, Count, Features, Levels, Scale
+from stabsym.falsifier.axes import Axis, Count, Levels, Scale
+from stabsym.falsifier.points import Features
+from stabsym.falsifier.space import Case
 
 _REACH = 10
 """Labels go this many times as far as the weights can, so that a run can stay on Huber's straight part."""

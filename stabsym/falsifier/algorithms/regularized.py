@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from stabsym.falsifier.algorithms.base import Algorithm, literals, points_script, product, used_columns
-from stabsym.falsifier.arithmetic import Array, Values, column
-from stabsym.falsifier.space import Axis, Case, Features, Levels, Picks, Scale
+from stabsym.falsifier.arithmetic import Array, Values, column, rounding
+from stabsym.falsifier.axes import Axis, Levels, Picks, Scale
+from stabsym.falsifier.points import RegularizedFeatures
+from stabsym.falsifier.space import Case
 
 
 class Regularized(Algorithm):
@@ -31,7 +33,7 @@ class Regularized(Algorithm):
         labels = (
             (Picks("y", atoms, (1, -1)),) if self.classifies else (Scale("B", 1e-6, 1e6), Levels("y", atoms))
         )
-        return (*scales, *labels, Features("x", atoms, atoms))
+        return (*scales, *labels, RegularizedFeatures("x", atoms, atoms))
 
     def implied(self, values: Values) -> Values:
         return {"B": values["m"] ** 0} if self.classifies else {}
@@ -44,6 +46,10 @@ class Regularized(Algorithm):
 
     def losses(self, values: Values, counts: Array) -> Array:
         return self.loss(values, self.predictions(values, counts), self.labels(values))
+
+    def noise(self, values: Values) -> Array:
+        """Past a condition number of 10¹³ a fit in doubles is nothing but noise."""
+        return np.where(rounding(values["m"]) * conditioning(values) < 0.1, super().noise(values), np.inf)
 
     def point(self, case: Case, atom: int) -> dict[str, Any]:
         x = [product(case["kappa"], entry) for entry in used_columns(case["x"])[atom]]

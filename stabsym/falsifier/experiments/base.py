@@ -9,7 +9,8 @@ import numpy as np
 
 from stabsym.falsifier.algorithms.base import Algorithm
 from stabsym.falsifier.arithmetic import Array, Values
-from stabsym.falsifier.space import Axis, Case
+from stabsym.falsifier.axes import Axis
+from stabsym.falsifier.space import Case
 
 
 class Design(ABC):
@@ -38,8 +39,8 @@ class Experiment:
     """Python that computes the same from the algorithm's and the design's scripts."""
     fits: int = 1
     """For each dataset."""
-    deviation: Callable[[Any, Any, Values], Array] | None = None
-    """If the left side is the (1 − δ)-quantile of something: its value on each sample."""
+    tail: bool = False
+    """Whether the left side is the (1 − δ)-quantile of "deviations", which has a value for each sample."""
 
 
 def split(total: Array, shares: Array) -> Array:

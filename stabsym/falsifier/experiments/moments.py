@@ -118,20 +118,18 @@ def _piloted_variance(algorithm: Ridge, design: Distribution, values: Values) ->
 
 
 def _tail(deviation: Callable[[Samples], Array], script: str, fits: int = 1) -> Experiment:
-    """P(X > gap) ≤ δ just when the (1 − δ)-quantile of X is at most the gap, and that ratio shows the slack."""
-
-    def settled(samples: Samples) -> Array:
-        return np.asarray(deviation(samples) - column(samples.algorithm.noise(samples.values), 2))
+    """P(X > gap) ≤ δ just when X's (1 − δ)-quantile is at most the gap, and their ratio shows the slack."""
 
     def measure(algorithm: Algorithm, design: Distribution, values: Values) -> Values:
         samples = Samples(algorithm, design, values)
-        return {"left": samples.quantile(settled(samples))}
+        deviations = deviation(samples) - column(algorithm.noise(values), 2)
+        return {"left": samples.quantile(deviations), "deviations": deviations}
 
     quantile = """
 outcomes = sorted(((X(n), w) for n, w in samples(m)), reverse=True)
 tails = itertools.accumulate(w for _, w in outcomes)
 left = next(value for (value, _), tail in zip(outcomes, tails) if chop(tail - delta) > 0)"""
-    return Experiment(enumerations, measure, script + quantile, fits, lambda *given: settled(Samples(*given)))
+    return Experiment(enumerations, measure, script + quantile, fits, tail=True)
 
 
 _GAP = "def gap(n): return risk(n) - average(n, lambda i: loss(n, i))\n"
@@ -147,7 +145,8 @@ EXPERIMENTS = {
         _lemma1,
         _GAP
         + """\
-def seen(n, i): return sum(q * loss([c + (k == j) for k, c in enumerate(less(n, i))], j) for j, q in enumerate(P))
+def more(n, i): return [c + (j == i) for j, c in enumerate(n)]
+def seen(n, i): return sum(q * loss(more(less(n, i), j), j) for j, q in enumerate(P))
 signed = mean(lambda n: risk(n) - average(n, lambda i: seen(n, i)))
 left, swap = abs(signed) + abs(mean(gap) - signed), abs(signed)""",
         fits=8,

@@ -9,10 +9,9 @@ import numpy as np
 
 from stabsym.falsifier.algorithms.base import Algorithm, literals
 from stabsym.falsifier.arithmetic import Array, Values, column, factorial, like, precise
+from stabsym.falsifier.axes import Axis, Count, Levels
 from stabsym.falsifier.experiments.base import WITHOUT_SCRIPT, Design
-from stabsym.falsifier.space import Axis, Case, Count, Levels
-
-SIMULATED_SIZES = (100, 10**5)
+from stabsym.falsifier.space import Case
 
 
 class Distribution(Design):
@@ -83,7 +82,7 @@ def samples(size):
 
 
 class Simulated(Distribution):
-    sizes = SIMULATED_SIZES
+    sizes = (50, 10**5)
     least_delta = 0.02
 
     def __init__(self, atoms: int, trials: int, seed: int) -> None:
