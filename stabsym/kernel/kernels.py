@@ -9,7 +9,7 @@ from typing import Any
 
 import mpmath
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 from scipy.spatial.distance import cdist
 
@@ -206,7 +206,7 @@ class Matern(_Stationary):
         return self.variance * np.where(np.isfinite(shape), np.minimum(shape, 1), r < 1)
 
 
-def require_semidefinite(eigenvalues: Array) -> None:
+def require_semidefinite(eigenvalues: NDArray[np.floating[Any]]) -> None:
     """Refuse a Gram matrix whose least eigenvalue is more negative than rounding explains."""
     if eigenvalues.min() < -ROUNDING * len(eigenvalues) * np.abs(eigenvalues).max():
         raise InputError(

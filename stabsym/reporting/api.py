@@ -1,0 +1,114 @@
+"""`report`: the main job."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import as_file, files
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from stabsym.certificate.pipeline import certify_split
+from stabsym.certificate.task import read_delta
+from stabsym.errors import InputError
+from stabsym.falsifier.api import verify
+from stabsym.falsifier.search import require_whole
+from stabsym.proving.api import prove
+from stabsym.proving.inverses import inverse_derivations
+from stabsym.reporting.build import require_folder
+from stabsym.reporting.example import work_example
+from stabsym.reporting.findings import Report
+from stabsym.reporting.results import write_report
+from stabsym.result import Progress, silent
+from stabsym.solving.api import solve_one
+from stabsym.solving.question import pose
+from stabsym.solving.rates import rates
+from stabsym.solving.solution import DEFAULT_DIGITS
+from stabsym.tables.reading import Source, read_table
+from stabsym.tables.spelling import Conventions
+from stabsym.tables.split import split_table
+from stabsym.tables.table import Table, number_text
+from stabsym.theory.catalogue import derivations
+
+_DIAMONDS_TARGET, _DIAMONDS_RANGE = "price", (0.0, 20_000.0)
+_DRAWS = 25
+_USUAL = {"epsilon": "0.1", "delta": "0.05", "lambda": "0.1", "kappa": 1, "M": 1}
+_SETTINGS = (_USUAL, _USUAL | {"kappa": 2}, _USUAL | {"delta": "1e-9", "lambda": "0.001"})
+
+
+def report(
+    file: Source | None = None,
+    target: str | None = None,
+    *,
+    label_range: tuple[float, float] | None = None,
+    delta: float | str = 0.05,
+    seed: int = 0,
+    drop: Sequence[str] = (),
+    decimal: str | None = None,
+    dates: str | None = None,
+    directory: str | PathLike[str] = "stabsym-report",
+    pdf: bool = True,
+    progress: Progress = silent,
+) -> Report:
+    """Prove, verify and evaluate every bound, try them on a table, and write the report in `directory`.
+
+    The table is a file or a data frame, and by default the shipped diamonds. The arguments that describe it
+    are those of `certify`. With `pdf=False`, or without TeX, only the LaTeX source is written.
+    """
+    level, conventions = read_delta(delta), Conventions(decimal, dates)
+    seed = require_whole("seed", seed, 0, 2**63 - 1)
+    drop = [drop] if isinstance(drop, str) else list(drop)
+    flags = {"target": target, "delta": delta, "seed": seed, "decimal": decimal, "dates": dates}
+    command = _command(file, flags, label_range, drop)
+    if target is None:
+        if file is not None:
+            raise InputError("A table needs --target COLUMN, the column to predict.")
+        target, label_range = _DIAMONDS_TARGET, _DIAMONDS_RANGE if label_range is None else label_range
+    require_folder(Path(directory))
+
+    progress("Reading the table", 0, 1)
+    split = split_table(
+        _read(file), target, label_range=label_range, seed=seed, drop=drop, conventions=conventions
+    )
+    certificate = certify_split(split, "absolute", level, seed, holdout=False, progress=progress)
+    progress("Fitting the network", 0, 1)
+    example = work_example(split, level)
+    # The other bounds' inverses would take three times as long as all of these, and the report prints none.
+    inverses = [
+        name
+        for name in inverse_derivations()
+        if name.rpartition("-")[2] == "falls" or name.startswith(("eq9-", "eq10-"))
+    ]
+    proofs = prove(*derivations(), *inverses, progress=progress)
+    verification = verify(
+        seed=seed, examples=_DRAWS, progress=lambda _, done, total: progress("Verifying", done, total)
+    )
+    progress("Writing the report", 0, 1)
+    findings = Report(
+        table=None if file is None else Path(file).name if isinstance(file, str | PathLike) else "data frame",
+        sample_sizes=tuple(solve_one(pose("m", given), given, DEFAULT_DIGITS) for given in _SETTINGS),
+        rates=rates(),
+        proofs=proofs,
+        verification=verification,
+        example=example,
+        certificate=certificate,
+        command=command,
+    )
+    return replace(findings, files=write_report(findings, Path(directory), pdf=pdf))
+
+
+def _read(file: Source | None) -> Table:
+    if file is not None:
+        return read_table(file)
+    with as_file(files("stabsym") / "data" / "diamonds.csv.gz") as diamonds:
+        return read_table(diamonds)
+
+
+def _command(
+    file: Source | None, flags: dict[str, Any], label_range: tuple[float, float] | None, drop: Sequence[str]
+) -> tuple[str, ...]:
+    if not (file is None or isinstance(file, str | PathLike)):
+        return ()
+    pairs = [*flags.items(), *(("drop", name) for name in drop)]
+    words = [word for flag, value in pairs if value is not None for word in (f"--{flag}", str(value))]
+    ends = () if label_range is None else ("--range", *map(number_text, label_range))
+    return ("report", *([] if file is None else [fspath(file)]), *words, *ends)

@@ -1,0 +1,77 @@
+"""Text as LaTeX: whatever it holds, it is printed and never obeyed."""
+
+import re
+import unicodedata
+
+
+class Tex(str):
+    """LaTeX source. The templates escape every string that is not one of these."""
+
+    __slots__ = ()
+
+
+GLYPH = r"\stabsymglyph"
+"""Sets a character that the base fonts may lack, or else its code point (see macros.tex)."""
+
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        re.findall(
+            r"\\\w+",
+            r"\alpha\beta\gamma\delta\varepsilon\zeta\eta\theta\iota\kappa\lambda\mu\nu\xi\pi\rho\sigma\tau"
+            r"\upsilon\varphi\chi\psi\omega\Gamma\Delta\Theta\Lambda\Xi\Pi\Sigma\Phi\Psi\Omega",
+        ),
+        strict=True,
+    )
+)
+RELATIONS = {
+    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∝": r"\propto", "∈": r"\in", "∉": r"\notin",
+    "→": r"\to", "⇒": r"\Rightarrow", "⇔": r"\Leftrightarrow", "⪯": r"\preceq", "≪": r"\ll", "≫": r"\gg",
+    "−": "-", "×": r"\times", "·": r"\cdot", "∖": r"\setminus",
+}  # fmt: skip
+SYMBOLS = _GREEK | RELATIONS | {
+    "±": r"\pm", "∞": r"\infty", "‖": r"\Vert", "⟨": r"\langle", "⟩": r"\rangle", "⌈": r"\lceil",
+    "⌉": r"\rceil", "⌊": r"\lfloor", "⌋": r"\rfloor", "√": r"\surd", "ℓ": r"\ell", "∂": r"\partial",
+    "∇": r"\nabla", "½": r"\frac12", "¼": r"\frac14", "¾": r"\frac34", "′": r"{}'", "ȳ": r"\bar y",
+    "ᵀ": r"{}^\top",
+}  # fmt: skip
+
+_ESCAPES = {char: "\\" + char for char in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}", "[": "{[}", "]": "{]}", "*": "{*}",
+    "–": r"\textendash{}", "—": r"\textemdash{}", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\ldots{}", "©": r"\copyright{}",
+}  # fmt: skip
+
+_LONGEST_UNBROKEN = 20
+
+
+def _character(char: str) -> str:
+    if char in _ESCAPES:
+        return _ESCAPES[char]
+    if " " <= char <= "~":
+        return char
+    if char in SYMBOLS:
+        return rf"\ensuremath{{{SYMBOLS[char]}}}"
+    if not char.isprintable():
+        return f"{{[}}U+{ord(char):04X}{{]}}"
+    return rf"{GLYPH}{{{ord(char):04X}}}{{{char}}}"
+
+
+def escape(text: str) -> Tex:
+    """`text` letter for letter, but for runs of white space."""
+    text = re.sub(r"(?<=\w)'(?=\w)", "’", unicodedata.normalize("NFC", text))
+    return Tex(" ".join(map(_word, re.split(r"\s+", text))))
+
+
+def _word(word: str) -> str:
+    """A long word, such as a path, may break after a separator, and a long stretch with none anywhere."""
+    stretches = re.findall(r"[^-_/,]*[-_/,]*", word)[:-1] if len(word) > _LONGEST_UNBROKEN else [word]
+    pieces = (piece for each in stretches for piece in (each if len(each) > _LONGEST_UNBROKEN else [each]))
+    source = r"\stabsymbreak{}".join("".join(map(_character, piece)) for piece in pieces)
+    # An empty group keeps TeX from joining -- into a dash, or ,, into a quotation mark.
+    return re.sub(r"([-,])(?=\1)", r"\1{}", source)
+
+
+def code(text: str) -> Tex:
+    return Tex(rf"\texttt{{{escape(text)}}}")
