@@ -10,7 +10,7 @@ from stabsym.cli.common import JsonFlag, ReportDir, finish, progress_bar
 def verify(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Claims from `stabsym list`, or errata. Default: all."),
+        typer.Argument(metavar="NAME", help="Claims from `stabsym list`, or errata. Default: all."),
     ] = None,
     claim: Annotated[
         str | None, typer.Option(metavar="FORMULA", help="Your own right side for the named claim.")
@@ -24,7 +24,7 @@ def verify(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")] = 0,
     examples: Annotated[
-        int | None, typer.Option(metavar="N", help="Draws for each claim.  [default: 100]")
+        str | None, typer.Option(metavar="N", help="Draws for each claim.  [default: 100]")
     ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", help="Worker processes; -1 for every core.")] = 1,
     as_json: JsonFlag = False,

@@ -9,9 +9,9 @@ from stabsym.errors import InputError
 from stabsym.falsifier.campaigns import Campaign, Search
 from stabsym.falsifier.claims import Claim, Left
 from stabsym.falsifier.errata import reproduce_errata
+from stabsym.falsifier.limits import require_budget, require_whole
 from stabsym.falsifier.questions import ERRATA_NAME, find_claims, find_learner
 from stabsym.falsifier.results import Verification
-from stabsym.falsifier.search import require_budget, require_whole
 from stabsym.result import Progress, silent
 from stabsym.theory.records import Bound, Learner
 
@@ -25,7 +25,7 @@ def verify(
     assume: str | Sequence[str] = (),
     learner: str | Learner | None = None,
     seed: int = 0,
-    examples: int | None = None,
+    examples: int | str | None = None,
     jobs: int = 1,
     progress: Progress = silent,
 ) -> Verification:

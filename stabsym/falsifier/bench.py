@@ -143,7 +143,9 @@ class Bench:
             violated = bool(left > right + MARGIN * abs(right))
             quotient = max(float(left / right), 0) if right > 0 else math.inf if violated else 0.0
             quantities = {name: float(value[0]) for name, value in measured.items() if value.ndim == 1}
-            return Sides(float(left), float(right), quotient, violated, quantities)
+            # The allowance for rounding turns a left side of 0 into a tiny negative number.
+            shown = left if left > 0 else mpmath.chop(left, MARGIN)
+            return Sides(float(shown), float(right), quotient, violated, quantities)
 
 
 def ratio(left: Array, right: Array) -> Array:

@@ -14,10 +14,10 @@ from stabsym.falsifier.axes import Scale
 from stabsym.falsifier.bench import Bench
 from stabsym.falsifier.claims import Claim
 from stabsym.falsifier.experiments.samples import Distribution
+from stabsym.falsifier.limits import require_admitted
 from stabsym.falsifier.questions import meaningful_benches, restated
 from stabsym.falsifier.results import Finding
 from stabsym.falsifier.rounds import Round, attack, simulate, simulation_bench
-from stabsym.falsifier.search import require_accepted
 
 ROUND_SIZE = 100
 DRAWS_PER_SIMULATION = 500
@@ -77,12 +77,10 @@ class Search(Campaign):
     def finding(self) -> Finding:
         rounds = self.outcomes
         counted = rounds[: self.rounds] or rounds
-        accepted, rejected = sum(each.examples for each in counted), sum(each.rejected for each in counted)
         if not self.settled:
-            require_accepted(
-                accepted,
-                accepted + rejected,
-                f"met the assumptions of {self.claim.name} and gave its formula a real value",
+            require_admitted(
+                float(np.mean([each.admitted for each in counted])),
+                f"meet the assumptions of {self.claim.name} and give its formula a real value",
                 "Loosen the assumptions, or limit single symbols, as in --assume 'm <= 10': "
                 "that narrows the search and rejects nothing.",
             )
@@ -99,8 +97,8 @@ class Search(Campaign):
             algorithms=tuple(dict.fromkeys(bench.algorithm.title for bench in self.benches)),
             method=" and ".join([exact] * bool(self.rounds) + ["simulation"] * bool(hardest)),
             tightness=max(estimate, *(each.tightness for each in rounds)),
-            examples=accepted,
-            rejected=rejected,
+            examples=sum(each.examples for each in counted),
+            rejected=sum(each.rejected for each in counted),
             evaluations=sum(each.evaluations for each in rounds),
             witness=rounds[-1].witness,
             simulation=hardest,

@@ -15,16 +15,9 @@ from stabsym.falsifier.axes import Axis, Levels, Picks
 from stabsym.falsifier.bench import ratio
 from stabsym.falsifier.experiments.neighbours import TEST, Neighbouring
 from stabsym.falsifier.formulas import evaluate
+from stabsym.falsifier.limits import require_admitted, require_budget, require_whole
 from stabsym.falsifier.points import Points
-from stabsym.falsifier.search import (
-    Climber,
-    Effort,
-    draw,
-    require_accepted,
-    require_budget,
-    require_whole,
-    shrink,
-)
+from stabsym.falsifier.search import Climber, Effort, draw, shrink
 from stabsym.falsifier.space import Case, Space, batch_of
 from stabsym.falsifier.strategies import MAX_FEATURES
 from stabsym.inputs.formulas import parse_formula
@@ -87,8 +80,8 @@ def assert_stable(
 
     drawn = draw(space, examples, seed)
     ratios = trial.ratios(space.decode(drawn))
-    accepted = int(np.sum(~np.isnan(ratios)))
-    require_accepted(accepted, len(drawn), "had both classes before and after", "Raise max_size or examples.")
+    admitted = float(np.mean(~np.isnan(ratios)))
+    require_admitted(admitted, "have both classes before and after", "Raise max_size or examples.")
     worst = drawn[np.nanargmax(ratios)]
     if np.nanmax(ratios) <= 1:  # Fits are slow, so a draw that already fails is not pushed further.
         effort = Effort(starts=max(1, examples // DRAWS_PER_START), sweep=60, steps=8)

@@ -47,8 +47,10 @@ def _unsolved(claim: Claim) -> str | None:
 
 
 def _find_claim(name: str | Bound, known: dict[str, Claim], learner: Learner | None) -> Claim:
-    if not isinstance(name, Bound) and name in known:
-        return known[name]
+    if not isinstance(name, Bound):
+        name = str(name).removeprefix(f"{learner.name}-") if learner else str(name)
+        if name in known:
+            return known[name]
     if isinstance(name, Bound) or name.removesuffix("-failure") in BOUNDS:
         bound = name if isinstance(name, Bound) else BOUNDS[name.removesuffix("-failure")]
         if reason := objection(bound, learner or RIDGE):

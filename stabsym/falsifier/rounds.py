@@ -21,6 +21,7 @@ TRIALS = 1000
 class Round:
     examples: int = 0
     rejected: int = 0
+    admitted: float = 1.0
     evaluations: int = 0
     tightness: float = 0.0
     witness: Witness | None = None
@@ -31,7 +32,7 @@ def attack(bench: Bench, examples: int, seed: int) -> Round:
     """Draw, climb from the best draws, and decide the highest cases in high precision."""
     work = bench.algorithm.cost * bench.design.datasets * bench.experiment.fits
     effort = Effort(
-        starts=max(1, examples // DRAWS_PER_START),
+        starts=max(1, examples // (DRAWS_PER_START * min(bench.algorithm.cost, 2))),
         sweep=int(np.clip(12_000 // work, 40, 800)),
         steps=40 if work < 100 else 20,
     )
@@ -67,10 +68,8 @@ def simulate(bench: Bench, seed: int) -> Round:
     """Find a hard distribution with short simulations, then count failures on it in a fresh, long one."""
     scout, final = simulation_bench(bench, SCOUTING_TRIALS, seed), simulation_bench(bench, TRIALS, seed + 1)
     with EXCLUSIVE:
-        low, high = scout.space.box
-        drawn = np.random.default_rng(seed).uniform(low, high, (SCOUTS, len(low)))
         climber = Climber(scout.space, scout.ratios, Effort(starts=1, sweep=SCOUTS, steps=0), seed)
-        case = scout.space.case(climber.peaks(drawn)[0])
+        case = scout.space.case(climber.peaks(climber.scattered(SCOUTS))[0])
         if scout.ratios(batch_of(case))[0] > 1:
             case = simplified(scout, case, seed, excess=2)  # Only a wide violation shows in a count.
         return _counted(_count_failures(final, case), climber)
@@ -89,8 +88,13 @@ def _count_failures(bench: Bench, case: Case) -> Round:
 
 
 def _counted(found: Round, climber: Climber) -> Round:
+    admitted = climber.admitted()
     return replace(
-        found, examples=climber.accepted, rejected=climber.rejected, evaluations=climber.evaluations
+        found,
+        examples=climber.accepted,
+        rejected=climber.rejected,
+        admitted=admitted,
+        evaluations=climber.evaluations,
     )
 
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from random import Random
-from reprlib import repr as shortened
 from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import Any
@@ -17,15 +16,12 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample
 from scipy import optimize
 
-from stabsym.errors import InputError
 from stabsym.falsifier.arithmetic import Array, Values
 from stabsym.falsifier.space import Case, Space
 
 Ratio = Callable[[Values], Array]
 """Left side over right side, for a batch of cases; NaN where a case is rejected."""
 
-MAX_EXAMPLES = 10**7
-LEAST_ACCEPTED = 0.1
 _HUGE = 1e200
 
 EXCLUSIVE = RLock()
@@ -40,24 +36,6 @@ class Effort:
     """How many variations of a case are tried between climbs."""
     steps: int
     """The most gradients taken in one climb."""
-
-
-def require_whole(name: str, given: object, least: int, most: int) -> int:
-    if isinstance(given, bool) or not isinstance(given, int | np.integer) or not least <= int(given) <= most:
-        raise InputError(f"{name} is {shortened(given)}. Give a whole number from {least} to {most:,}.")
-    return int(given)
-
-
-def require_budget(examples: object, seed: object) -> tuple[int, int]:
-    return require_whole("examples", examples, 1, MAX_EXAMPLES), require_whole("seed", seed, 0, 2**63 - 1)
-
-
-def require_accepted(accepted: int, drawn: int, condition: str, cure: str) -> None:
-    """A search that rejected nearly everything must not pass."""
-    if accepted < LEAST_ACCEPTED * drawn:
-        raise InputError(
-            f"Only {accepted:,} of {drawn:,} draws {condition}, too few to show anything. {cure}"
-        )
 
 
 @contextmanager
@@ -124,6 +102,14 @@ class Climber:
         peaks = np.array([self._improve(self._climb(self._sweep(start))) for start in starts])
         ranked = peaks[np.argsort(-self._heights(peaks), kind="stable")]
         return np.vstack([self._improve(ranked[0]), ranked[1:]])
+
+    def admitted(self) -> float:
+        """The share of the space that is not rejected. The draws overstate it, since they favour ties."""
+        return float(np.mean(~np.isnan(self._ratios(self.scattered(200))))) if self.rejected else 1.0
+
+    def scattered(self, count: int) -> Array:
+        low, high = self._space.box
+        return self._random.uniform(low, high, (count, len(low)))
 
     def _worsen_data(self, start: Array) -> Array:
         data = ~self._space.scales

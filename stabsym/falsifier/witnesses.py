@@ -8,6 +8,9 @@ from stabsym.falsifier.results import Witness
 from stabsym.falsifier.search import shrink
 from stabsym.falsifier.space import Case, batch_of
 
+_WEIGHTS = ("copies", "probability")
+"""A point with none of either plays no part, and is not shown."""
+
 
 def simplified(bench: Bench, case: Case, seed: int, excess: float = 1e-3) -> Case:
     """A case in round numbers, whose ratio in doubles still exceeds 1 by `excess` if there is room."""
@@ -31,15 +34,12 @@ def simplified(bench: Bench, case: Case, seed: int, excess: float = 1e-3) -> Cas
 
 
 def witness(bench: Bench, case: Case, sides: Sides) -> Witness:
-    roles = bench.design.roles(case)
+    roles = enumerate(bench.design.roles(case))
+    points = [{"point": atom, **role, **bench.algorithm.point(case, atom)} for atom, role in roles]
     return Witness(
         algorithm=bench.algorithm.title,
         quantities=sides.quantities,
-        points=tuple(
-            {"point": atom, **role, **bench.algorithm.point(case, atom)}
-            for atom, role in enumerate(roles)
-            if role.get("copies") != 0
-        ),
+        points=tuple(point for point in points if point.get("pilot") or 0 not in map(point.get, _WEIGHTS)),
         left=sides.left,
         right=sides.right,
         python=_script(bench, case),
