@@ -1,4 +1,4 @@
-"""`certify` on large tables: `speed` races scikit-learn, and `memory` runs the command on two million rows."""
+"""`certify` on large tables: `speed` races scikit-learn, and `memory` reads two million rows."""
 
 import os
 import subprocess

@@ -1,6 +1,6 @@
 """Numbers in the words of a certificate. A bound is rounded up, and a confidence down."""
 
-from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from math import inf, nextafter, sqrt
 
 MEASURES = {"absolute": "mean absolute error", "squared": "mean squared error", "error": "error rate"}
@@ -19,14 +19,13 @@ def risk_figure(risk: float, loss: str, *, up: bool = False) -> str:
 
 
 def root_above(value: float) -> float:
-    root = sqrt(value)
-    return root if Decimal(root) ** 2 == Decimal(value) else nextafter(root, inf)
+    return nextafter(sqrt(value), inf)
 
 
 def confidence(delta: float) -> str:
     if delta < 1e-6:
         return f"1 − {delta!r}"
-    return f"{(100 - 100 * Decimal(repr(delta))).normalize():f}%"
+    return f"{Context(8, ROUND_FLOOR).normalize(100 - 100 * Decimal(repr(delta))):f}%"
 
 
 def roughly(rows: int) -> int:

@@ -115,6 +115,8 @@ def _restore(document: dict[str, Any]) -> Model:
         np.array(stored["projection"], dtype=np.float64).reshape(encoder.width, centres.shape[1]),
         centres,
         np.array(stored["coefficients"], dtype=np.float64).reshape(len(centres)),
-        *(float(stored[number]) for number in ("offset", "low", "high")),
-        classes=tuple(stored["classes"]),
+        float(stored["offset"]),
+        float(stored["low"]),
+        float(stored["high"]),
+        tuple(stored["classes"]),
     )

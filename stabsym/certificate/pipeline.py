@@ -54,7 +54,7 @@ def certify_split(
         loo_risk=loo_risk,
         gap=gap,
         constant_risk=constant_risk,
-        delta=double_above(delta) if Fraction(repr(float(delta))) < delta else float(delta),
+        delta=float(delta),
         alpha=choice.alpha,
         margin=choice.margin if model.classes else None,
         seed=int(seed),
@@ -82,7 +82,7 @@ def _train(split: Split, task: Task, choice: Choice, progress: Progress) -> tupl
         choice.alpha,
         progress,
     )
-    parts = (choice.projection, fit.centres, np.ascontiguousarray(fit.coefficients))
+    parts = (choice.projection, fit.centres, fit.coefficients)
     return fit, Model(split.encoder, *parts, task.offset, task.low, task.high, split.labels.classes)
 
 

@@ -145,7 +145,10 @@ def _fit_in_blocks(
         residuals[block, 0] /= 1 - np.vecdot(spread, spread)
     norms = np.linalg.norm([first, final], axis=1)
     rounding = _rounding(labels[np.concatenate([pilot, others])], alpha, norms.sum(), coefficients)
-    return RidgeFit(nystrom.landmarks, coefficients[:, 0], *residuals.T, float(norms[0]), rounding)
+    left_out, of_first = residuals.T
+    return RidgeFit(
+        nystrom.landmarks, coefficients[:, 0].copy(), left_out, of_first, float(norms[0]), rounding
+    )
 
 
 def _rounding(labels: Floats, alpha: float, norms: Floats | float, coefficients: Floats) -> float:

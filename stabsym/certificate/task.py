@@ -97,7 +97,7 @@ class Task:
     def constants(self, margin: float) -> Values:
         """M, L, c and δ₁."""
         loss = LOSSES[self.loss]
-        given = {quantities.B: (Fraction(self.high) - Fraction(self.low)) / 2, losses.rho: margin}
+        given: Values = {quantities.B: (Fraction(self.high) - Fraction(self.low)) / 2, losses.rho: margin}
         formulas = {quantities.M: loss.M, L: loss.L, c: loss.c}
         values = {symbol: upper_float(formula, given) for symbol, formula in formulas.items()}
         return values | {quantities.delta: self.delta * (1 - PILOT_FIT_SHARE)}

@@ -17,7 +17,7 @@ from stabsym.theory.quantities import m
 
 MOST_ROWS = 10**12
 _METRIC_SHARE = 0.7
-_USUAL_ALPHA = 0.5
+_USUAL_ALPHA = 2.0
 _ROWS_TO_TUNE = 60
 _ZOOMS = (0.35, 0.6, 1.0, 1.6)
 _ALPHAS = 2 ** np.arange(-5, 10.1, 0.5)
@@ -77,7 +77,9 @@ class Forecast:
         metric = learn_metric(
             features[:learnt], labels[:learnt] - task.offset, _USUAL_ALPHA * learnt / rows, progress
         )
-        zooms, self._alphas = (_ZOOMS, _ALPHAS) if len(labels) >= _ROWS_TO_TUNE else ((1.0,), np.ones(1))
+        tunable = len(labels) >= _ROWS_TO_TUNE
+        zooms = _ZOOMS if tunable else (1.0,)
+        self._alphas: Floats = _ALPHAS if tunable else np.ones(1)
         self._trials = []
         for done, zoom in enumerate(zooms):
             progress("Choosing the bandwidth on the pilot", done, len(zooms))

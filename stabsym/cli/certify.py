@@ -1,5 +1,6 @@
 """`stabsym certify` and `stabsym predict`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -57,8 +58,10 @@ def certify(
     """
     if gap is not None and (save or holdout or report):
         raise InputError("--plan fits no final model. Leave out --save, --holdout and --report.")
-    if save is not None and save.resolve() == file.resolve():
+    if save is not None and os.path.realpath(save) == os.path.realpath(file):
         raise InputError(f"--save would overwrite the table {str(file)!r}. Name another file.")
+    if save is not None and not os.access(save.parent, os.W_OK):
+        raise InputError(f"Cannot write {str(save)!r}. Name a file in a folder that you can write to.")
 
     from stabsym.certificate import api
 

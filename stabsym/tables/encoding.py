@@ -129,7 +129,7 @@ class Encoder:
                 for field in self.fields
                 if isinstance(field, Measure) and field.notation is notation
             }
-            styles |= choose_styles(table, notation, usual, declared)
+            styles |= choose_styles(table, table, notation, usual, declared)
         fields = (
             replace(field, style=styles[table.find(field.name)]) if isinstance(field, Measure) else field
             for field in self.fields
@@ -137,13 +137,15 @@ class Encoder:
         return replace(self, fields=tuple(fields))
 
 
-def column_styles(pilot: Table, names: Iterable[str], conventions: Conventions) -> dict[str, str]:
+def column_styles(
+    pilot: Table, table: Table, names: Iterable[str], conventions: Conventions
+) -> dict[str, str]:
     """The style of each column that holds numbers or dates. The rest hold categories."""
     notations = {name: _notation(pilot.columns[name]) for name in names}
     styles: dict[str, str] = {}
     for notation, declared in ((NUMBERS, conventions.decimal), (DATES, conventions.dates)):
         usual = dict.fromkeys(name for name in notations if notations[name] is notation)
-        styles |= choose_styles(pilot, notation, usual, declared)
+        styles |= choose_styles(pilot, table, notation, usual, declared)
     return styles
 
 

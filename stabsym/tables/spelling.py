@@ -148,10 +148,13 @@ def notation_of(style: str) -> Notation:
 
 
 def choose_styles(
-    table: Table, notation: Notation, usual: Mapping[str, str | None], declared: str | None
+    sample: Table, table: Table, notation: Notation, usual: Mapping[str, str | None], declared: str | None
 ) -> dict[str, str]:
-    """A style for each column in `usual`: by its own cells, the user's word, its neighbours, or habit."""
-    evident = {name: notation.evident_style(table.columns[name]) for name in usual}
+    """A style for each column in `usual`: by its own cells, the user's word, its neighbours, or habit.
+
+    Only the sample's cells are evidence. The rest of the table can stop the run, but cannot steer it.
+    """
+    evident = {name: notation.evident_style(sample.columns[name]) for name in usual}
     neighbours = set(evident.values()) - {None}
     shared = neighbours.pop() if len(neighbours) == 1 else None
     styles = {}

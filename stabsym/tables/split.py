@@ -69,7 +69,9 @@ def split_table(
         )
     pilot, others = np.split(np.random.default_rng(seed).permutation(labelled), [size(len(labelled))])
     sample = table.take(pilot)
-    styles = column_styles(sample, names if classify else [*names, target], conventions or Conventions())
+    styles = column_styles(
+        sample, table, names if classify else [*names, target], conventions or Conventions()
+    )
     if classify:
         labels = class_labels(table, target)
     else:

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 MAX_COLUMNS = 2_000
-_BLANKS = frozenset({"-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
+_BLANKS = frozenset({".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 
 
 def fold(text: str) -> str:

@@ -1,0 +1,37 @@
+from itertools import product
+from math import log
+
+import numpy as np
+import pytest
+
+from stabsym.certificate.confidence import betting_bound, relative_entropy_bound
+
+BOUNDS = [betting_bound, relative_entropy_bound]
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+def test_coverage_by_exact_enumeration(bound):
+    """For every coin, the chance of a bound below its mean is at most δ, and is not far less."""
+    tosses = np.array(list(product([0.0, 1.0], repeat=9)))
+    bounds, heads = np.array([bound(3 * row, 3, 0.2) / 3 for row in tosses]), tosses.sum(axis=1)
+    failures = [
+        np.sum((bounds < mean) * mean**heads * (1 - mean) ** (9 - heads)) for mean in np.linspace(0, 1, 500)
+    ]
+    assert 0.1 < max(failures) <= 0.2
+
+
+def test_relative_entropy_solves_its_equation():
+    upper = relative_entropy_bound(np.tile([0, 0, 0, 2.0], 50), 2, 0.05) / 2
+    assert 200 * (0.25 * log(0.25 / upper) + 0.75 * log(0.75 / (1 - upper))) == pytest.approx(log(20))
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+def test_the_ends_of_the_range(bound):
+    least_valid = 1 - 0.05 ** (1 / 10_000)
+    assert least_valid <= bound(np.zeros(10_000), 1, 0.05) < 1.1 * least_valid
+    assert bound(np.full(50, 7.0), 7, 0.05) == bound(np.zeros(1), 7, 1e-90) == 7
+
+
+def test_betting_gains_from_a_small_variance():
+    losses = np.random.default_rng(0).uniform(0.29, 0.31, 5_000)
+    assert 0.3 < betting_bound(losses, 1, 0.05) < 0.302 < relative_entropy_bound(losses, 1, 0.05)

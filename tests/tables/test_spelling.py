@@ -1,0 +1,104 @@
+import io
+from datetime import datetime
+from math import nan
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from stabsym.errors import InputError
+from stabsym.tables.reading import read_table
+from stabsym.tables.spelling import DATES, NUMBERS, Conventions
+from stabsym.tables.split import split_table
+from stabsym.tables.writing import write_column
+
+
+@pytest.mark.parametrize(
+    ("word", "with_point", "with_comma"),
+    [
+        ("1,234.5", 1234.5, nan),
+        ("1.234,5", nan, 1234.5),
+        ("1,234", 1234, 1.234),
+        ("0,234", nan, 0.234),
+        ("1,23", nan, 1.23),
+        ("12,34,567", 1234567, nan),
+        ("1\u202f234,5", nan, 1234.5),
+        ("1'234.5", 1234.5, nan),
+        ("(12)", -12, -12),
+        ("12-", -12, -12),
+        ("−7", -7, -7),
+        ("-$5.25", -5.25, nan),
+        ("5,25 €", nan, 5.25),
+        ("12.3%", 0.123, nan),
+        ("1,5E-3", nan, 0.0015),
+        ("２１．５", 21.5, nan),
+        *((word, nan, nan) for word in ("-5-", "(5", "1.2.3", "12 kg", ",", "1 2", "2024-01-02", "9" * 5000)),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_numbers(word, with_point, with_comma):
+    read = [NUMBERS.read_words((word,), mark)[0] for mark in ".,"]
+    np.testing.assert_array_equal(read, [with_point, with_comma])
+
+
+@pytest.mark.parametrize(
+    ("word", "order", "moment"),
+    [
+        ("2024-02-01", "dmy", datetime(2024, 2, 1)),
+        ("2024/2/1", "dmy", datetime(2024, 2, 1)),
+        ("2024-02-01T06:00:00+02:00", "dmy", datetime(2024, 2, 1, 4)),
+        ("01/02/2024", "dmy", datetime(2024, 2, 1)),
+        ("01/02/2024", "mdy", datetime(2024, 1, 2)),
+        ("1.2.99 6:00 PM", "dmy", datetime(1999, 2, 1, 18)),
+        ("1-Feb-2024", "mdy", datetime(2024, 2, 1)),
+        ("February 1st, 2024", "dmy", datetime(2024, 2, 1)),
+        ("06:00", "dmy", datetime(1970, 1, 1, 6)),
+        *((word, "mdy", None) for word in ("13/02/2024", "2024-02-30", "2024-13-01", "May", "today", "12")),
+    ],
+)
+def test_dates(word, order, moment):
+    expected = (moment - datetime(1970, 1, 1)).total_seconds() / 86_400 if moment else nan
+    np.testing.assert_allclose(DATES.read_words((word,), order), expected, rtol=1e-14)
+
+
+def first_values(cells, **conventions):
+    table = read_table(pd.DataFrame({"x": cells * 10, "y": np.arange(10.0 * len(cells))}))
+    return split_table(table, "y", conventions=Conventions(**conventions)).values[:2, 0].tolist()
+
+
+def test_two_readings_stop_until_the_user_picks_one():
+    numbers, dates = ["1,234", "2,500"], ["01/02/1970", "01/03/1970"]
+    with pytest.raises(InputError, match=r"'x', row \d+: '[12],\d+' .* --decimal"):
+        first_values(numbers)
+    with pytest.raises(InputError, match="--dates"):
+        first_values(dates)
+    assert first_values(numbers, decimal=".") == [1234, 2500]
+    assert first_values(numbers, decimal=",") == [1.234, 2.5]
+    assert first_values(dates, dates="dmy") == [31, 59]
+    assert first_values(dates, dates="mdy") == [1, 2]
+
+
+def test_three_decimals_are_in_doubt_only_beside_semicolons(tmp_path):
+    def read(separator, label):
+        rows = "".join(f"1.{row**2:03}{separator}{label}\n" for row in range(1, 30))
+        (tmp_path / "a.csv").write_text(f"x{separator}y\n{rows}")
+        return split_table(read_table(tmp_path / "a.csv"), "y").values[0, 0]
+
+    assert read(",", "5") == read(";", "5.5") == 1.001
+    assert read(";", "5,5") == 1001
+    with pytest.raises(InputError, match="two ways"):
+        read(";", "5")
+
+
+def test_a_doubtful_cell_outside_the_pilot_stops_the_run():
+    frame = pd.DataFrame({"x": np.arange(200) % 7, "y": (np.arange(200) % 9).astype(str)})
+    row = split_table(read_table(frame), "y").others[0]
+    frame.loc[row, "y"] = "1,234"
+    with pytest.raises(InputError, match=f"row {row + 1}: '1,234'"):
+        split_table(read_table(frame), "y")
+
+
+def test_written_text_is_no_formula():
+    stream = io.StringIO()
+    write_column(stream, "p", ["=1+1", "@a", "+ve", " -A1", "-1", -0.1, "a,b"])
+    assert stream.getvalue().splitlines() == ["p", "'=1+1", "'@a", "'+ve", "' -A1", "-1", "-0.1", '"a,b"']
