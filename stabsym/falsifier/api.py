@@ -1,6 +1,9 @@
 """`verify`: attack claims in seeded tasks, on any number of workers."""
 
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from threading import current_thread, main_thread
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -79,12 +82,24 @@ def _run(campaigns: list[Campaign], jobs: int, progress: Progress) -> None:
     )
     sizes = [len(campaign.tasks) for campaign in campaigns]
     progress("Searching", 0, sum(sizes))
-    for index, outcome in Parallel(jobs, return_as="generator", batch_size=1)(tasks):
+    with _deaf_workers() if jobs != 1 and current_thread() is main_thread() else nullcontext():
+        outcomes = Parallel(jobs, return_as="generator", batch_size=1)(tasks)
+    for index, outcome in outcomes:
         campaign = campaigns[index]
         # Workers may run ahead of a refutation. Dropping that work keeps the result the same for any number.
         if not campaign.settled:
             campaign.outcomes.append(outcome)
         progress(campaign.claim.name, sum(sizes[:index]) + len(campaign.outcomes), sum(sizes))
+
+
+@contextmanager
+def _deaf_workers() -> Iterator[None]:
+    """Workers started here ignore Ctrl-C, at which each would print a traceback. joblib stops them."""
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _numbered(index: int, task: Callable[[], Any]) -> tuple[int, Any]:

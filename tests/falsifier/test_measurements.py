@@ -1,0 +1,125 @@
+"""Both sides of each claim, against independent routes to the same numbers."""
+
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+import pytest
+from scipy import stats
+
+from stabsym.falsifier.bench import benches
+from stabsym.falsifier.claims import CLAIMS, Left, claims_about
+from stabsym.falsifier.questions import restated
+from stabsym.falsifier.rounds import judge, simulation_bench, tally
+from stabsym.falsifier.space import batch_of
+from stabsym.falsifier.witnesses import witness
+from stabsym.theory.catalogue import LEARNERS
+
+
+def moderate_case(bench, seed):
+    """Small, and far from any extreme, with a left side that is not 0."""
+    generator = np.random.default_rng(seed)
+    low, high = bench.space.box
+    while True:
+        scales = np.clip(generator.uniform(-1, 1.3, len(low)), low, high)
+        case = bench.space.case(np.where(bench.space.scales, scales, generator.uniform(low, high)))
+        if case["m"] > 1 and bench.ratios(batch_of(case))[0] > 1e-6:
+            return case
+
+
+def run_script(bench, case):
+    found, names = witness(bench, case, bench.sides(case)), {}
+    with mpmath.workdps(15):  # The script sets its own precision.
+        exec(found.python, names)
+    assert "stabsym" not in found.python
+    return found, float(names["left"]), float(names["right"])
+
+
+def distinct_benches():
+    every = [b for claim in CLAIMS.values() if claim.left is not Left.COVERAGE for b in benches(claim)]
+    return {(b.claim.left, b.algorithm.title, b.design.atoms): b for b in every}.values()
+
+
+@pytest.mark.parametrize("bench", distinct_benches(), ids=lambda bench: bench.claim.name)
+def test_doubles_high_precision_and_the_printed_script_agree(bench):
+    case = moderate_case(bench, 0)
+    found, left, right = run_script(bench, case)
+    assert (left, right) == pytest.approx((found.left, found.right), rel=1e-9)
+    assert bench.ratios(batch_of(case))[0] == pytest.approx(left / right, rel=1e-6)
+
+
+def test_the_script_of_a_simulation_draws_the_same_samples():
+    bench = simulation_bench(list(benches(CLAIMS["eq5-failure"]))[1], 50, seed=3)
+    found, left, _ = run_script(bench, moderate_case(bench, 0))
+    assert left == pytest.approx(found.left, rel=1e-9)
+
+
+def coin(name, **more):
+    """A constant learner whose loss is 1 with probability 0.3, and else 0."""
+    bench = next(b for b in benches(CLAIMS[name]) if b.subject.learner is None)
+    case = {"m": 20, "shares": [0.3], "M": 1.0, "beta": 0.1, "start": [1.0, 0.0], "drift": [0.0, 0.0]}
+    return bench.sides(case | more)
+
+
+def test_enumeration_gives_the_binomial_moment_and_quantile():
+    assert coin("gap-moment").left == pytest.approx(0.3 * 0.7 / 20)
+    for delta in (0.001, 0.05, 0.4):
+        assert coin("eq5-failure", delta=delta).left == pytest.approx(
+            0.3 - stats.binom.ppf(delta, 20, 0.3) / 20
+        )
+
+
+def test_a_failure_probability_of_exactly_delta_is_allowed():
+    assert coin("eq5-failure", m=1, delta=0.7).left == pytest.approx(-0.7)
+    assert coin("eq5-failure", m=1, delta=0.699999).left == pytest.approx(0.3)
+
+
+def test_the_interval_for_no_failures_has_its_closed_form():
+    assert tally(0, 1000, 10, 0.05, 0.5).interval == pytest.approx((0, 1 - 0.000005 ** (1 / 1000)))
+
+
+def one_input(weight, size=1):
+    along = [[1.0, 0.0, 0.0, 0.0, 0.0]] * 5
+    scales = {"m": size, "lambda": weight, "kappa": 1.0, "B": 1.0}
+    return scales | {"shares": [1.0], "y": [-1.0, 1.0, -1.0, 1.0, 1.0], "x": along}
+
+
+@pytest.mark.parametrize("weight", [1.0, 16.0, 1e12])
+def test_the_ratio_of_eq11_on_one_input_has_its_closed_form(weight):
+    (bench,) = benches(CLAIMS["eq11"])
+    assert bench.sides(one_input(weight, 7)).ratio == pytest.approx(
+        float(1 / (1 + 2 / Fraction(weight))), rel=1e-15
+    )
+
+
+@pytest.mark.parametrize("name", ["eq8", "loss-bound"])
+@pytest.mark.parametrize("weight", [1.0, 3.0, 1e12])
+def test_exact_equality_is_no_violation_and_the_least_excess_is_one(name, weight):
+    (bench,) = benches(CLAIMS[name])
+    outcome = judge(bench, [one_input(weight, 7)], seed=0)
+    assert (outcome.tightness, outcome.witness) == (1, None)
+    formula = {"eq8": "kappa*fnorm", "loss-bound": "M"}[name]
+    (smaller,) = benches(restated(CLAIMS[name], f"(1 - 1e-30)*{formula}", []))
+    assert smaller.sides(one_input(weight, 7)).violated
+
+
+def test_a_violation_in_doubles_alone_does_not_count():
+    (bench,) = benches(restated(CLAIMS["loss-bound"], "((1e20 + lambda) * (1 + 1/m) - 1e20*(1 + 1/m))*M", []))
+    case = one_input(2.0)
+    assert bench.ratios(batch_of(case))[0] > 1
+    assert judge(bench, [case], seed=0).witness is None
+
+
+def test_a_plausible_constant_for_labels_from_0_to_b_is_false():
+    (bench,) = benches(restated(CLAIMS["beta-remove-one"], "2*kappa^2*B^2/(lambda*m)", []))
+    inputs = [[x, 0.0, 0.0, 0.0, 0.0] for x in (1.0, 1.0, 0.0, 1 / 7, 0.0)]
+    case = one_input(1.0, 10) | {"kappa": 7.0, "x": inputs, "y": [0.0, 0.0, 0.0, 1.0, 0.0]}
+    sides = bench.sides(case)
+    assert (sides.left, sides.right) == pytest.approx((49 * 81 * (1 / 19**2 - 1 / 68**2), 9.8))
+    assert sides.violated
+
+
+def test_the_absolute_loss_attains_its_beta_on_ten_equal_labels():
+    (bench,) = benches(claims_about(LEARNERS["svr"])["beta"])
+    sides = bench.sides(one_input(1.0, 10) | {"sigma": 1.0})
+    assert (sides.left, sides.right, sides.violated) == (0.1, 0.1, False)
