@@ -12,7 +12,7 @@ from typing import Any
 import hypothesis
 import numpy as np
 from hypothesis import strategies as st
-from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 from scipy import optimize
 
@@ -42,6 +42,7 @@ class Effort:
 def _settings(examples: int, *phases: hypothesis.Phase) -> Iterator[hypothesis.settings]:
     """Settings that no profile changes, and a scratch folder in place of `.hypothesis`."""
     with EXCLUSIVE, TemporaryDirectory() as scratch:
+        home = storage_directory(intent_to_write=False)
         set_hypothesis_home_dir(scratch)
         try:
             yield hypothesis.settings(
@@ -55,7 +56,7 @@ def _settings(examples: int, *phases: hypothesis.Phase) -> Iterator[hypothesis.s
                 verbosity=hypothesis.Verbosity.quiet,
             )
         finally:
-            set_hypothesis_home_dir(None)
+            set_hypothesis_home_dir(getattr(home, "path", home))  # type: ignore[arg-type]  # Once a Path.
 
 
 @lru_cache(maxsize=64)

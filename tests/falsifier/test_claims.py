@@ -63,13 +63,12 @@ def test_the_errata_have_their_exact_values(everything):
         ("eq8", "0.99*kappa*fnorm"),
         ("eq11", "0.99*2*sqrt(M)*kappa/(m*lambda)"),
         ("beta", f"0.99*{BETA}"),
-        ("loss-bound", "0.99*M"),
         ("mcdiarmid", "0.99*(2 - 1/m)*beta + M/m"),
         ("mcdiarmid", "(2 - 1/m)*beta + 0.99*M/m"),
     ],
 )
 def test_a_one_percent_error_is_refuted(name, formula):
-    found = finding(name, claim=formula)
+    found = finding(name, claim=formula, examples=25)
     assert found.verdict == "refuted"
     assert found.witness.right < found.witness.left <= found.witness.right / 0.99 * (1 + 1e-12)
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import joblib
 import pytest
@@ -98,7 +99,7 @@ def test_the_result_is_the_same_on_a_dask_cluster(alone):
 def test_an_interrupt_leaves_no_traceback_and_no_file(tmp_path):
     # The command runs as it is, except that it says when its workers have been started.
     code = (
-        "import signal, joblib; from stabsym.cli.app import main\n"
+        "import signal, joblib; from stabsym.__main__ import main\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "start = joblib.Parallel.__call__\n"
         "def announced(*given):\n"
@@ -123,6 +124,7 @@ def test_an_interrupt_leaves_no_traceback_and_no_file(tmp_path):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=tmp_path, text=True, start_new_session=True, **pipes) as process:
         process.stdout.readline()
+        time.sleep(0.5)  # By now the workers are importing.
         os.killpg(process.pid, signal.SIGINT)
         _, errors = process.communicate(timeout=60)
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
