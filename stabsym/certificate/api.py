@@ -55,7 +55,7 @@ def certify(
     )
     certificate = certify_split(split, loss, level, seed, holdout=holdout, progress=progress)
     options = {"target": target, "loss": loss, "delta": delta, "seed": seed, **vars(conventions)}
-    command = _command(table, options, label_range, drop)
+    command = table_command("certify", table, options, label_range, drop)
     return replace(certificate, command=(*command, "--holdout") if command and holdout else command)
 
 
@@ -97,18 +97,23 @@ def plan(
         )
     rows, choice, values = plan_rows(forecast, float(wanted))
     options = {"target": target, "plan": gap, "loss": loss, "delta": delta, "seed": seed, **vars(conventions)}
-    command = _command(table, options, label_range, drop)
+    command = table_command("certify", table, options, label_range, drop)
     return Plan(
         loss, float(wanted), float(level), rows, choice.risk + choice.gap, split.notices, values, command
     )
 
 
-def _command(
-    table: Source, options: dict[str, object], label_range: tuple[float, float] | None, drop: Sequence[str]
+def table_command(
+    verb: str,
+    table: Source | None,
+    options: dict[str, object],
+    label_range: tuple[float, float] | None,
+    drop: Sequence[str],
 ) -> tuple[str, ...]:
-    if not isinstance(table, str | PathLike):
+    """The arguments that repeat a call: none for a table in memory, and no file where `table` is None."""
+    if not isinstance(table, str | PathLike | None):
         return ()
     flags = [*options.items(), *(("drop", name) for name in ([drop] if isinstance(drop, str) else drop))]
     words = [word for flag, value in flags if value is not None for word in (f"--{flag}", str(value))]
     ends = () if label_range is None else ("--range", *map(number_text, label_range))
-    return ("certify", fspath(table), *words, *ends)
+    return (verb, *(() if table is None else (fspath(table),)), *words, *ends)

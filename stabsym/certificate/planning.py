@@ -18,6 +18,8 @@ from stabsym.theory.lemmas.leave_one_out import R_0
 from stabsym.theory.notation import latex, text
 from stabsym.theory.quantities import epsilon, m
 
+_FURTHEST = 1e100
+
 e_rms = sp.Symbol("e_rms", nonnegative=True)
 """The root mean square of the leave-one-out residuals, so that ‖e‖ = e_rms·√m."""
 # With m − 1 read as m, the gap is a constant over √m, and the constant is its value at m = 1.
@@ -90,9 +92,9 @@ def rows_to_reach(gap: float, values: Values, pilot_fit_risk: float) -> int:
         return float(forecast_gap(values | {m: size, R_0: upper, e_norm: values[e_norm] * growth**0.5}))
 
     sizes = list(growing(int(values[m]) + 1, 1.05))
-    return _with_pilot(
-        sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=lambda size: gap_at(size) <= gap)]
-    )
+    size = sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=lambda size: gap_at(size) <= gap)]
+    # Past the largest size searched, the gap falls as 1/√m.
+    return _with_pilot(ceil(size * max(min(gap_at(size) / gap, _FURTHEST), 1) ** 2))
 
 
 def _with_pilot(others: int) -> int:

@@ -11,7 +11,7 @@ import sympy as sp
 from stabsym.certificate.figures import MEASURES, confidence, figure, risk_figure, root_above
 from stabsym.certificate.model import Model, save_model
 from stabsym.result import Result
-from stabsym.tables.table import number_text
+from stabsym.tables.table import number_text, quoted
 from stabsym.theory.bounds.certificate import CERTIFICATE_GAP, SOURCE
 from stabsym.theory.notation import latex
 
@@ -74,7 +74,8 @@ class Certificate(Result):
     def statement(self) -> str:
         return (
             f"With {confidence(self.delta)} confidence, this model's {MEASURES[self.loss]} in predicting "
-            f"{self.target!r} on new rows is at most {risk_figure(self.risk_bound, self.loss, up=True)}."
+            f"{quoted(self.target)} on new rows is at most "
+            f"{risk_figure(self.risk_bound, self.loss, up=True)}."
         )
 
     @property
@@ -87,11 +88,12 @@ class Certificate(Result):
         verdict = f"That is vacuous: always predicting {rival} gives {constant} on this table."
         if self.rows_needed is None:
             return f"{verdict} The labels do not vary within the range, so there is nothing to predict."
+        rows = figure(float(self.rows_needed))
         if shows_signal(self.loo_risk, self.constant_risk):
-            return f"{verdict} The table is too small: roughly {self.rows_needed:,} rows would beat that."
+            return f"{verdict} The table is too small: roughly {rows} rows would beat that."
         return (
             f"{verdict} The table is too small, or its columns say little about the label. Roughly "
-            f"{self.rows_needed:,} rows would certify a model that is a tenth better, if there is one."
+            f"{rows} rows would certify a model that is a tenth better, if there is one."
         )
 
     @property
@@ -111,7 +113,7 @@ class Certificate(Result):
     @property
     def _label_assumption(self) -> str:
         if self.label_range is None:
-            return "Every label is {!r} or {!r}.".format(*self.model.classes)
+            return f"Every label is {' or '.join(map(quoted, self.model.classes))}."
         low, high = map(number_text, self.label_range)
         clipping = (
             f"The error is measured against labels clipped to [{low}, {high}]: "

@@ -56,8 +56,8 @@ def certify(
     \b
     stabsym certify diamonds.csv.gz --target price --range 0 20000 --save model.json
     """
-    if gap is not None and (save or holdout or report):
-        raise InputError("--plan fits no final model. Leave out --save, --holdout and --report.")
+    if gap is not None and (save or holdout):
+        raise InputError("--plan fits no final model. Leave out --save and --holdout.")
     if save is not None and os.path.realpath(save) == os.path.realpath(file):
         raise InputError(f"--save would overwrite the table {str(file)!r}. Name another file.")
     if save is not None and not os.access(save.parent, os.W_OK):
@@ -70,7 +70,7 @@ def certify(
     if gap is not None:
         with progress_bar() as progress:
             estimate = api.plan(file, target, gap, progress=progress, **options)
-        return finish(estimate, as_json)
+        return finish(estimate, as_json, report)
     with progress_bar() as progress:
         certificate = api.certify(file, target, holdout=holdout, progress=progress, **options)
     if save is not None:

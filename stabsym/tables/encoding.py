@@ -10,13 +10,15 @@ import numpy as np
 
 from stabsym.errors import InputError
 from stabsym.tables.spelling import DATES, NUMBERS, Conventions, Notation, choose_styles, notation_of
-from stabsym.tables.table import Column, Floats, Table, fold, number_text
+from stabsym.tables.table import Column, Floats, Table, fold, number_text, quoted
 
 MAX_LEVELS = 40
 MAX_FEATURES = 4_000
 
 _SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-_IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|row_?names?|serial|uuid)$|^unnamed: )|[a-z]I[dD]$")
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|index|row_?names?|serial|uuid|n[or]\.?)$|^unnamed: )|[a-z]I[dD]$"
+)
 _ROWS_TO_JUDGE = 8
 
 
@@ -104,14 +106,16 @@ class Encoder:
             lost = np.flatnonzero(np.isnan(read) & column.filled)
             if len(lost) >= _ROWS_TO_JUDGE and np.isnan(read).all() and isinstance(field, Measure):
                 raise InputError(
-                    f"Column {field.name!r} holds cells like {column.text(lost[0])[:40]!r}, where the model "
-                    f"needs {'dates' if field.notation is DATES else 'numbers'}. Write them as in training."
+                    f"Column {quoted(field.name)} holds cells like {quoted(column.text(lost[0]))}, where "
+                    f"the model needs {'dates' if field.notation is DATES else 'numbers'}. "
+                    "Write them as in training."
                 )
             if len(lost):
                 what = "rare or new categories" if isinstance(field, Category) else "unreadable cells"
                 notices.append(
-                    f"Column {field.name!r}: {what} count as unknown in {len(lost):,} of {len(table):,} "
-                    f"rows, such as {column.text(lost[0])[:40]!r} in row {table.row_numbers[lost[0]]:,}."
+                    f"Column {quoted(field.name)}: {what} count as unknown in {len(lost):,} of "
+                    f"{len(table):,} rows, such as {quoted(column.text(lost[0]))} in row "
+                    f"{table.row_numbers[lost[0]]:,}."
                 )
         return values, notices
 
@@ -152,7 +156,7 @@ def column_styles(
 def _notation(column: Column) -> Notation | None:
     """Numbers or dates, if they are most of the cells or most of the distinct cells."""
     for notation in (NUMBERS, DATES):
-        values = notation.read(column, notation.evident_style(column) or notation.styles[0])
+        values = notation.read(column, notation.styles[0])
         readable = ~np.isnan(values)
         strays = column.codes[column.filled & ~readable]
         if readable.sum() > len(strays) or len(np.unique(values[readable])) > len(np.unique(strays)):
@@ -173,7 +177,7 @@ def fit_encoder(
             continue
         if isinstance(field, Category) and (level := _numeric_looking(field)):
             notices.append(
-                f"Column {name!r} is not read as numbers or dates, because of cells like {level[:40]!r}."
+                f"Column {quoted(name)} is not read as numbers or dates: it has cells like {quoted(level)}."
             )
         if find_identifiers and _is_identifier(field, pilot):
             identifiers.append(name)
@@ -181,7 +185,7 @@ def fit_encoder(
             fields.append(field)
     for group, reason in ((identifiers, "as identifiers"), (constants, "as constant or empty in the pilot")):
         if group:
-            notices.append(f"Columns left out {reason}: {', '.join(map(repr, group))}.")
+            notices.append(f"Columns left out {reason}: {', '.join(map(quoted, group))}.")
     encoder = Encoder(tuple(fields))
     if encoder.width > MAX_FEATURES:
         raise InputError(
@@ -219,14 +223,14 @@ def _is_identifier(field: Measure | Category, pilot: Table) -> bool:
     cells = [keys[code] for code in codes[column.filled]]
     if len(set(cells)) <= 0.9 * len(cells):
         return False
-    if _IDENTIFIER_NAME.search(field.name) and (isinstance(field, Category) or field.notation is NUMBERS):
-        return True
-    if len(cells) < _ROWS_TO_JUDGE:
-        return False
+    named, judged = bool(_IDENTIFIER_NAME.search(field.name)), len(cells) >= _ROWS_TO_JUDGE
     if isinstance(field, Category):
-        return True
-    counts_rows = np.ptp(field.read(column) - pilot.row_numbers) == 0
-    return bool(counts_rows and field.notation is NUMBERS)
+        return named or judged
+    values = field.read(column)
+    if field.notation is DATES or (values > np.floor(values)).any():
+        return False
+    counts_rows = (values - pilot.row_numbers == values[0] - pilot.row_numbers[0]).all()
+    return named or (judged and bool(counts_rows))
 
 
 def _numeric_looking(field: Category) -> str | None:

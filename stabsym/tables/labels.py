@@ -1,6 +1,7 @@
 """The target column as numbers: clipped to a range, or two classes as -1 and 1."""
 
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from math import isfinite
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from stabsym.errors import InputError
 from stabsym.tables.encoding import levels_of
 from stabsym.tables.spelling import NUMBERS
-from stabsym.tables.table import Floats, Rows, Table
+from stabsym.tables.table import Floats, Rows, Table, quoted
 
 # Bounds on squared loss take the fourth power of the range.
 _NARROWEST, _LARGEST = 1e-60, 1e60
@@ -33,21 +34,26 @@ def numeric_labels(
     values = NUMBERS.read(column, style if style in NUMBERS.styles else ".")
     if len(strays := np.flatnonzero(np.isnan(values) & column.filled)):
         cure = (
-            "Correct it or empty the cell" if style in NUMBERS.styles else "For two classes, use --loss error"
+            "Correct it or empty the cell"
+            if style in NUMBERS.styles
+            else "For two classes, use stabsym certify --loss error"
         )
         raise InputError(
-            f"Column {target!r}, row {table.row_numbers[strays[0]]:,}: the label "
-            f"{column.text(strays[0])[:40]!r} is not a finite number. {cure}."
+            f"Column {quoted(target)}, row {table.row_numbers[strays[0]]:,}: the label "
+            f"{quoted(column.text(strays[0]))} is not a finite number. {cure}."
         )
-    low, high = _checked_range(_pilot_range(values[pilot]) if declared is None else declared)
+    low, high = _pilot_range(values[pilot]) if declared is None else _checked_range(declared)
     clipped = int(np.count_nonzero((values < low) | (values > high)))
     return Labels(np.clip(values, low, high), low, high, declared is not None, clipped)
 
 
 def _pilot_range(labels: Floats) -> tuple[float, float]:
+    """Rounded outwards to five digits of its width, so that it prints briefly and exactly."""
     low, high = float(labels.min()), float(labels.max())
     padding = 0 if low < high else max(abs(low), 1)
-    return low - padding, high + padding
+    first, last = (Decimal(repr(end)) for end in _checked_range((low - padding, high + padding)))
+    step = Decimal(1).scaleb((last - first).adjusted() - 4)
+    return float(first.quantize(step, ROUND_FLOOR)), float(last.quantize(step, ROUND_CEILING))
 
 
 def _checked_range(ends: tuple[float, float]) -> tuple[float, float]:
@@ -76,7 +82,7 @@ def class_labels(table: Table, target: str) -> Labels:
     if len(present) != 2:
         found = f"{len(present):,} classes" if len(present) > 1 else "only one class"
         raise InputError(
-            f"Column {target!r} has {found} ({', '.join(repr(name[:40]) for name in names)}"
+            f"Column {quoted(target)} has {found} ({', '.join(quoted(name) for name in names)}"
             f"{', …' if len(present) > len(names) else ''}), and the error rate needs exactly two. "
             "Merge or correct the classes, or use --loss absolute for numbers."
         )

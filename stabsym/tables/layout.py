@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from stabsym.errors import InputError
-from stabsym.tables.table import Column, Rows, Table, column_names
+from stabsym.tables.table import Column, Rows, Table, column_names, quoted
 
 _HEADER_SEARCH_ROWS = 100
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -41,8 +41,8 @@ def _check_row_lengths(grid: list[Column], titles: list[str], rows: Rows) -> Non
     if not titles[-1] and len(overflowing):
         row = int(overflowing[0])
         raise InputError(
-            f"Row {row + 1:,} has more cells than the header has names: it ends in {grid[-1].text(row)!r}. "
-            "Name every column, and put quotes around any value that holds the separator."
+            f"Row {row + 1:,} has more cells than the header has names: it ends in "
+            f"{quoted(grid[-1].text(row))}. Name every column, and quote any value that holds the separator."
         )
 
 

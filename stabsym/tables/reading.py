@@ -7,6 +7,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -21,7 +22,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from stabsym.errors import InputError
 from stabsym.tables.layout import locate_table
 from stabsym.tables.spelling import PLAIN_NUMBER
-from stabsym.tables.table import Column, Table, check_width, column_names
+from stabsym.tables.table import Column, Table, check_width, column_names, quoted
 
 Source = str | PathLike[str] | pd.DataFrame | Table
 
@@ -45,7 +46,8 @@ def read_table(source: Source) -> Table:
     try:
         if not path.is_file():
             raise InputError(f"There is no file {str(path)!r}. Name a CSV, TSV, Parquet or xlsx file.")
-        table = readers.get(path.suffix.lower(), _read_text)(path)
+        with _interruptible():
+            table = readers.get(path.suffix.lower(), _read_text)(path)
     except (*_UNREADABLE, duckdb.Error, CalamineError) as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")[:300]
         raise InputError(
@@ -55,6 +57,17 @@ def read_table(source: Source) -> Table:
     if not len(table):
         raise InputError(f"{str(path)!r} has no rows. It needs a header row with data below it.")
     return table
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """DuckDB and pandas each turn Ctrl-C into an error of their own."""
+    try:
+        yield
+    except (RuntimeError, pd.errors.ParserError) as error:
+        if re.search(r"Query interrupted|read\(nbytes\) on source failed", str(error)):
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _read_text(path: Path) -> Table:
@@ -127,7 +140,7 @@ def _read_workbook(path: Path) -> Table:
         grid = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
     table = locate_table([_typed_column(grid[place]) for place in grid.columns])
     if sum(candidate.height > 0 for candidate in sheets) > 1:
-        return replace(table, notices=(f"Read the largest sheet, {sheet.name!r}.", *table.notices))
+        return replace(table, notices=(f"Read the largest sheet, {quoted(sheet.name)}.", *table.notices))
     return table
 
 

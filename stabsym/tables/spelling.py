@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stabsym.errors import InputError
-from stabsym.tables.table import Column, Floats, Table
+from stabsym.tables.table import Column, Floats, Table, quoted
 
 PLAIN_NUMBER = re.compile(r"[+-]?+(?![1-9]\d{0,2}\.\d{3}$)(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 """A number with only one reading. That leaves out 1.234, which may be above a thousand."""
@@ -112,19 +112,26 @@ class Notation:
     cure: str
 
     def read(self, column: Column, style: str) -> Floats:
-        """NaN where a cell is blank or unreadable."""
+        """NaN where a cell is blank or unreadable. `style` decides only for cells with two readings."""
         values = column.numbers if self.keeps_numbers else np.full(len(column.codes), np.nan)
         if column.words:
-            values = column.spread(self.read_words(column.words, style), values)
+            words = self.read_words(column.words, style)
+            [rival] = set(self.styles) - {style}
+            unread = np.flatnonzero(np.isnan(words))
+            words[unread] = self.read_words(tuple(column.words[code] for code in unread), rival)
+            values = column.spread(words, values)
         infinite = np.isinf(values)
         return np.where(infinite, np.nan, values) if infinite.any() else values
 
     def evident_style(self, column: Column) -> str | None:
         """The style that reads more of the column, if there is one."""
-        first, second = (np.count_nonzero(~np.isnan(self.read(column, style))) for style in self.styles)
+        first, second = (
+            np.count_nonzero(column.spread(~np.isnan(self.read_words(column.words, style)), 0))
+            for style in self.styles
+        )
         if self.keeps_numbers:
             # Plain fractions were converted when the file was read, but they are evidence of a point.
-            second -= np.count_nonzero(column.numbers > np.floor(column.numbers))
+            first += np.count_nonzero(column.numbers > np.floor(column.numbers))
         return None if first == second else self.styles[int(second > first)]
 
     def doubtful_row(self, table: Table, name: str) -> int | None:
@@ -162,8 +169,8 @@ def choose_styles(
         style = evident[name] or declared or shared or habit
         if style is None and (row := notation.doubtful_row(table, name)) is not None:
             raise InputError(
-                f"Column {name!r}, row {table.row_numbers[row]:,}: {table.columns[name].text(row)!r} can be "
-                f"read in two ways. {notation.cure}"
+                f"Column {quoted(name)}, row {table.row_numbers[row]:,}: "
+                f"{quoted(table.columns[name].text(row))} can be read in two ways. {notation.cure}"
             )
         styles[name] = style or notation.styles[0]
     return styles

@@ -11,7 +11,7 @@ from stabsym.errors import InputError
 from stabsym.tables.encoding import Encoder, column_styles, fit_encoder
 from stabsym.tables.labels import Labels, class_labels, numeric_labels
 from stabsym.tables.spelling import Conventions
-from stabsym.tables.table import Floats, Rows, Table
+from stabsym.tables.table import Floats, Rows, Table, quoted
 
 FEWEST_ROWS = 4
 LARGEST_PILOT = 4_000
@@ -64,7 +64,7 @@ def split_table(
     labelled = np.flatnonzero(table.columns[target].filled)
     if len(labelled) < FEWEST_ROWS:
         raise InputError(
-            f"Column {target!r} has a label in only {len(labelled)} of {len(table):,} rows. It takes "
+            f"Column {quoted(target)} has a label in only {len(labelled)} of {len(table):,} rows. It takes "
             f"{FEWEST_ROWS} to start, and usually a thousand or more to say anything."
         )
     pilot, others = np.split(np.random.default_rng(seed).permutation(labelled), [size(len(labelled))])
@@ -88,10 +88,12 @@ def split_table(
 def _predictors(table: Table, target: str, drop: Iterable[str]) -> list[str]:
     dropped = {table.find(name) for name in drop}
     if target in dropped:
-        raise InputError(f"Column {target!r} is the target, so it cannot be dropped.")
+        raise InputError(f"Column {quoted(target)} is the target, so it cannot be dropped.")
     names = [name for name in table.columns if name != target and name not in dropped]
     if not names:
-        raise InputError(f"No column is left to predict {target!r} from. Keep at least one other column.")
+        raise InputError(
+            f"No column is left to predict {quoted(target)} from. Keep at least one other column."
+        )
     return names
 
 

@@ -16,12 +16,19 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 MAX_COLUMNS = 2_000
+_LONGEST_QUOTE = 80
 _BLANKS = frozenset({".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 
 
 def fold(text: str) -> str:
     """The form in which names and categories are compared: letter case and spacing do not count."""
     return " ".join(normalize("NFKC", text).casefold().split())
+
+
+def quoted(text: str) -> str:
+    """A user's text for a sentence: as typed, but shortened, and with control characters spelt out."""
+    shown = "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text[:_LONGEST_QUOTE])
+    return f"'{shown}{'…' if len(text) > _LONGEST_QUOTE else ''}'"
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +123,8 @@ def column_names(header: Iterable[str]) -> list[str]:
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(
-                f"{count} columns are named {name!r}. The table needs a header row with a different name "
-                "for each column."
+                f"{count} columns are named {quoted(name)}. The table needs a header row with a different "
+                "name for each column."
             )
     return names
 

@@ -2,6 +2,8 @@
 
 import csv
 import gzip
+import io
+import signal
 
 import duckdb
 import numpy as np
@@ -161,6 +163,17 @@ def test_a_bad_file_names_its_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_table(tmp_path / name)
+
+
+def test_an_interrupt_is_not_taken_for_a_bad_file(tmp_path, monkeypatch):
+    class Interrupted(io.StringIO):
+        def read(self, size=-1):
+            signal.raise_signal(signal.SIGINT)
+
+    (tmp_path / "a.csv.gz").touch()
+    monkeypatch.setattr(gzip, "open", lambda *_, **__: Interrupted("x,y\n1,2\n"))
+    with pytest.raises(KeyboardInterrupt):
+        read_table(tmp_path / "a.csv.gz")
 
 
 def test_what_is_not_a_file_is_refused(tmp_path):

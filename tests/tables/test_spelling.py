@@ -78,6 +78,10 @@ def test_two_readings_stop_until_the_user_picks_one():
     assert first_values(dates, dates="mdy") == [1, 2]
 
 
+def test_a_column_may_mix_styles():
+    assert first_values(["1,5", "2.5", "3.5"]) == [1.5, 2.5]
+
+
 def test_three_decimals_are_in_doubt_only_beside_semicolons(tmp_path):
     def read(separator, label):
         rows = "".join(f"1.{row**2:03}{separator}{label}\n" for row in range(1, 30))

@@ -47,10 +47,15 @@ def test_numbers_with_units_are_not_silently_categories():
 def test_identifiers_and_constants_are_left_out():
     shuffled = np.random.default_rng(1).permutation(ROWS)
     table = frame(
-        n=np.arange(ROWS), name=[f"p{row}" for row in shuffled], userId=shuffled, paid=shuffled * 7, one=1.5
+        n=np.arange(ROWS),
+        name=[f"p{row}" for row in shuffled],
+        userId=shuffled,
+        paid=shuffled * 7,
+        price_index=shuffled / 7,
+        one=1.5,
     )
     parts = split(table)
-    assert [field.name for field in parts.encoder.fields] == ["x", "paid"]
+    assert [field.name for field in parts.encoder.fields] == ["x", "paid", "price_index"]
     assert "identifiers: 'n', 'name', 'userId'" in parts.notices[0]
     assert "'one'" in parts.notices[1]
 
@@ -69,6 +74,14 @@ def test_dropped_clipped_and_repeated_rows_are_counted():
     parts = split(table, label_range=(-1, 1))
     assert (parts.dropped, parts.repeated, parts.labels.clipped) == (10, 4, (table.y.abs() > 1).sum())
     assert sorted([*parts.pilot, *parts.others]) == list(range(10, ROWS))
+
+
+def test_the_default_range_is_the_pilots_rounded_outwards():
+    table = frame()
+    parts = split(table)
+    assert 0 <= table.y[parts.pilot].min() - parts.labels.low < 1e-4
+    assert 0 <= parts.labels.high - table.y[parts.pilot].max() < 1e-4
+    assert parts.labels.high == round(parts.labels.high, 4)
 
 
 def test_extreme_features_stay_finite():
