@@ -11,11 +11,11 @@ from stabsym.certificate.pipeline import certify_split
 from stabsym.certificate.task import read_delta
 from stabsym.errors import InputError
 from stabsym.falsifier.api import verify
-from stabsym.falsifier.search import require_whole
+from stabsym.falsifier.limits import require_whole
 from stabsym.proving.api import prove
 from stabsym.proving.inverses import inverse_derivations
 from stabsym.reporting.build import require_folder
-from stabsym.reporting.example import work_example
+from stabsym.reporting.example import PAPERS_BOUNDS, work_example
 from stabsym.reporting.findings import Report
 from stabsym.reporting.results import write_report
 from stabsym.result import Progress, silent
@@ -30,7 +30,7 @@ from stabsym.tables.table import Table, number_text
 from stabsym.theory.catalogue import derivations
 
 _DIAMONDS_TARGET, _DIAMONDS_RANGE = "price", (0.0, 20_000.0)
-_DRAWS = 25
+_DRAWS = 10
 _USUAL = {"epsilon": "0.1", "delta": "0.05", "lambda": "0.1", "kappa": 1, "M": 1}
 _SETTINGS = (_USUAL, _USUAL | {"kappa": 2}, _USUAL | {"delta": "1e-9", "lambda": "0.001"})
 
@@ -76,7 +76,7 @@ def report(
     inverses = [
         name
         for name in inverse_derivations()
-        if name.rpartition("-")[2] == "falls" or name.startswith(("eq9-", "eq10-"))
+        if name.endswith("-falls") or name.partition("-")[0] in PAPERS_BOUNDS
     ]
     proofs = prove(*derivations(), *inverses, progress=progress)
     verification = verify(

@@ -123,8 +123,8 @@ def _compile(engine: str, name: str, files: Mapping[str, bytes]) -> tuple[bytes,
 def _failure(engine: str, cause: str, folder: Path) -> StabsymError:
     kept = shutil.copytree(folder, mkdtemp(prefix="stabsym-failed-"), dirs_exist_ok=True)
     return StabsymError(
-        f"{engine} could not compile the report: {cause.rstrip('.')}. Any earlier report is untouched, and the "
-        f"new source and its log are in {kept}. The report needs LaTeX's recommended packages."
+        f"{engine} could not compile the report: {cause.rstrip('.')}. Any earlier report is untouched, "
+        f"and the new source and its log are in {kept}. The report needs LaTeX's recommended packages."
     )
 
 
@@ -133,7 +133,7 @@ def _warnings(log: str) -> tuple[str, ...]:
     if missing := list(dict.fromkeys(re.findall(r"^stabsym: no glyph for (U\+\w+)", log, re.M))):
         listed = ", ".join(missing[:8]) + ", …" * (len(missing) > 8)
         flaws.append(
-            f"the PDF shows {listed} as code points, for want of a font. Install LuaLaTeX with CMU Serif, "
-            "DejaVu Serif or Noto Serif CJK SC."
+            f"the PDF shows {listed} as code points, for want of a font. Install LuaLaTeX with "
+            "CMU Serif, DejaVu Serif or Noto Serif CJK SC."
         )
     return tuple(flaws)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+import sympy as sp
 from scipy.spatial.distance import pdist
 
 from stabsym.kernel.arrays import Array
@@ -26,6 +27,8 @@ from stabsym.theory.records import Bound, Gap
 
 GRID = tuple(step * Fraction(10) ** power for power in range(-6, 2) for step in (1, 2, 5))
 LABEL_BOUND = 1
+PAPERS_BOUNDS = ("eq9", "eq10")
+"""Those that the paper states for the network."""
 _MOST_FITTED, _MOST_TESTED, _MOST_FOR_BANDWIDTH, _MOST_REPLACED = 2000, 2000, 1000, 50
 
 
@@ -90,8 +93,10 @@ class Example:
 
     @property
     def paper(self) -> Minimum:
-        """The least of the bounds that the paper states for the network."""
-        return min((each for each in self.minima if each.bound.only_for), key=lambda each: each.risk)
+        """The lesser of the paper's bounds."""
+        return min(
+            (each for each in self.minima if each.bound.name in PAPERS_BOUNDS), key=lambda each: each.risk
+        )
 
     @property
     def best(self) -> Minimum:
@@ -114,7 +119,12 @@ def work_example(split: Split, failure: Fraction) -> Example:
     predictions = path.predict(fresh)
     training_errors, test_errors = np.mean(path.residuals**2, axis=1), _errors(predictions, fresh_labels)
 
-    known = {m: count, delta: failure / len(GRID), kappa: kernel.kappa, B: LABEL_BOUND}
+    known: dict[sp.Symbol, float | Fraction] = {
+        m: count,
+        delta: failure / len(GRID),
+        kappa: kernel.kappa,
+        B: LABEL_BOUND,
+    }
     # The leave-one-out bounds cover the clipped prediction.
     routes = {
         Gap.TRAINING: (RIDGE, training_errors, test_errors),

@@ -87,13 +87,13 @@ def plot_variable(solution: Solution, against: str | None = None) -> sp.Symbol:
     variable = m if variable == epsilon else variable
     if variable != question.variable and variable not in solution.values:
         raise InputError(f"This question has no {variable} to vary. Plot it against another quantity.")
-    needed = dict(solution.values)
+    needed: dict[sp.Symbol, Any] = dict(solution.values)
     if question.variable not in (variable, epsilon):
         if solution.value is None:
             raise InputError(
                 f"No {question.variable} reaches the target, so plot against {question.variable}."
             )
-        needed[question.variable] = solution.value  # type: ignore[assignment]
+        needed[question.variable] = solution.value
     for symbol, value in needed.items():
         if not _SMALLEST <= value <= _LARGEST:
             raise InputError(f"{symbol} is outside [{_SMALLEST:g}, {_LARGEST:g}], the range of a plot.")
@@ -106,11 +106,11 @@ def draw_solution(solution: Solution, variable: sp.Symbol, figure: Figure) -> No
     fixed: dict[sp.Symbol, Any] = {symbol: float(value) for symbol, value in solution.values.items()}
     if question.variable != variable and solution.value is not None:
         fixed[question.variable] = solution.value
-    marks = {
+    places = {
         answer.bound: answer.value if question.variable == variable else fixed[variable]
         for answer in solution.answers
     }
-    marks = {bound: x for bound, x in marks.items() if x and _SMALLEST <= x <= _LARGEST}
+    marks = {bound: float(x) for bound, x in places.items() if x and _SMALLEST <= x <= _LARGEST}
     ends = [a.window[1] for a in solution.answers if a.window and question.variable == variable]
     xs = _span(variable, [float(x) for x in (*marks.values(), *ends) if x <= _LARGEST])
 
@@ -126,7 +126,7 @@ def draw_solution(solution: Solution, variable: sp.Symbol, figure: Figure) -> No
         valid = xs[xs >= bound.least_m] if variable == m else xs
         axes.plot(valid, curve(gap, valid), label=_plain(bound.name), **look)
         if bound in marks:
-            mark = float(marks[bound])
+            mark = marks[bound]
             axes.plot(mark, curve(gap, mark), "o", markersize=3.5, color=look["color"], zorder=3)
     if epsilon in solution.values:
         axes.axhline(fixed[epsilon], color="0.3", linewidth=0.6, label=r"target $\varepsilon$")

@@ -10,7 +10,7 @@ from stabsym.falsifier.results import Verification
 from stabsym.proof.checker import Status
 from stabsym.proving.api import Proofs, count
 from stabsym.reporting.build import Written
-from stabsym.reporting.example import Example
+from stabsym.reporting.example import PAPERS_BOUNDS, Example
 from stabsym.result import Result
 from stabsym.solving.answers import Answer
 from stabsym.solving.rates import Rates
@@ -22,7 +22,9 @@ _WIDTH = 100
 
 def papers_answer(solution: Solution) -> Answer:
     """The best of the bounds that the paper states for the network."""
-    return min((answer for answer in solution.answers if answer.bound.only_for), key=lambda a: a.rank)
+    return min(
+        (answer for answer in solution.answers if answer.bound.name in PAPERS_BOUNDS), key=lambda a: a.rank
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,6 +101,7 @@ class Report(Result):
         )
         sound = sum(each.status in (Status.PROVED, Status.CITED) for each in derivations)
         survivors = [claim for claim in claims if not claim.witness]
+        tight = sum(claim.tightness >= TIGHT for claim in survivors)
         verdict = "says nothing" if example.paper.risk >= example.constant_error else "is informative"
         return [
             (
@@ -118,18 +121,18 @@ class Report(Result):
             (
                 "Falsifier",
                 f"{len(survivors)} of {len(claims)} claims survived, "
-                f"{sum(claim.tightness >= TIGHT for claim in survivors)} of them within {1 - TIGHT:.1%} of equality.",
+                f"{tight} of them within {1 - TIGHT:.1%} of equality.",
             ),
             (
                 "Example",
-                f"On {example.fitted:,} rows with labels scaled into [−1, 1], the paper's bound {verdict}: it allows "
-                f"a squared error of {figure(example.paper.risk, up=True, digits=3)}, and a constant gives "
-                f"{figure(example.constant_error, digits=3)}.",
+                f"On {example.fitted:,} rows with labels scaled into [−1, 1], the paper's bound {verdict}: "
+                f"it allows a squared error of {figure(example.paper.risk, up=True, digits=3)}, "
+                f"and a constant gives {figure(example.constant_error, digits=3)}.",
             ),
             (
                 "Certificate",
-                f"{self.certificate.statement} {self.certificate.comparison} The rows must be independent draws; "
-                "the report lists the other assumptions.",
+                f"{self.certificate.statement} {self.certificate.comparison} "
+                "The rows must be independent draws; the report lists the other assumptions.",
             ),
             *(("Notice", notice) for notice in self.certificate.notices),
         ]

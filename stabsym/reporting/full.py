@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from stabsym.proof.derivation import Derivation
 from stabsym.reporting import figures
 from stabsym.reporting.derivations import proof_values
-from stabsym.reporting.example import GRID, Example
+from stabsym.reporting.example import GRID, PAPERS_BOUNDS, Example
 from stabsym.reporting.findings import TIGHT, Report, papers_answer
 from stabsym.reporting.render import Content
 from stabsym.reporting.sections import certificate_values, verification_values
@@ -18,7 +18,7 @@ from stabsym.solving.floats import evaluate
 from stabsym.solving.formula import formula
 from stabsym.solving.question import OPTIMUM
 from stabsym.solving.rates import SLOW_LAMBDA, Rates
-from stabsym.theory.catalogue import BOUNDS, LEARNERS
+from stabsym.theory.catalogue import BOUNDS, LEARNERS, derivations
 from stabsym.theory.learners import ridge
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
 from stabsym.theory.losses import LOSSES
@@ -26,13 +26,12 @@ from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import QUANTITIES, B, M, lam, m
 from stabsym.theory.records import Stability
 
-_PAPERS_BOUNDS = (BOUNDS["eq9"], BOUNDS["eq10"])
+_PAPERS_BOUNDS = [BOUNDS[name] for name in PAPERS_BOUNDS]
 
 
 def full_content(report: Report) -> Content:
-    builders = [bound.derive for bound in _PAPERS_BOUNDS if bound.derive]
     in_order = dict.fromkeys(
-        lemma.name for build in (*builders, ridge.loss_bound) for lemma in _lemmas(build())
+        lemma.name for name in (*PAPERS_BOUNDS, "loss-bound") for lemma in _lemmas(derivations()[name])
     )
     checked = {each.derivation.name: each for each in report.proofs.derivations}
     values = {
@@ -93,9 +92,7 @@ def _draw_rates(rates: Rates, figure: Figure) -> None:
             **figures.pen(bound),
         )
     theorem_c = gap_of(BOUNDS["loo"], clipped_ridge(LOSSES["absolute"])).xreplace({lam: SLOW_LAMBDA})
-    slow.loglog(
-        sizes, evaluate(theorem_c, given | {m: sizes}), label="Theorem C", **figures.pen(BOUNDS["loo"])
-    )
+    slow.loglog(sizes, evaluate(theorem_c, given | {m: sizes}), label="Theorem C", color="k", linestyle="--")
     if rates.lambda_crossing:
         crossing.axvline(float(rates.lambda_crossing), color="0.3", linewidth=0.6)
     crossing.set(xlabel=figures.AXIS_LABELS[lam], ylabel="gap")

@@ -86,7 +86,11 @@ def _chunk(chunk: str) -> str:
         and core not in ("a", "A", "I")
         and any(c in _SIGNS or _is_letter(c) for c in core)
     ):
-        return f"${_formula(core)}$" + chunk[len(core) :]
+        # An empty group gives a sign at the end its usual spacing.
+        after = "{}" * (core[-1] in _OPERATORS and len(core) > 1)
+        return f"${_formula(core)}{after}$" + chunk[len(core) :]
+    if worded := re.fullmatch(r"(.*?[a-z]{3}·)(.+)", chunk):  # As in slope·g(x).
+        return escape(worded[1]) + _chunk(worded[2])
     if compound := re.fullmatch(r"(.*[^\x00-\x7f].*)(-[a-zL][a-z]{2}.*)", chunk):  # As in β-stable.
         return _chunk(compound[1]) + escape(compound[2])
     return escape(chunk)
@@ -108,7 +112,7 @@ def _formula(text: str) -> str:
             inner = unicodedata.normalize("NFKC", piece).replace("−", "-")
         else:
             output.append(_atom(piece))
-            scripts = "^" if piece in ("′", "ᵀ", "*") else ""
+            scripts = "^" if {"^", "'"} & set(output[-1]) else ""
             continue
         if mark == "√":
             output.append(rf"\sqrt{{{inner}}}")

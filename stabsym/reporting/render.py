@@ -52,7 +52,12 @@ def fragment(content: Content) -> str:
 
 
 def _body(content: Content, *, whole: bool) -> str:
-    return _render(content.template, content, whole=whole, **content.values)
+    # A short report is too short for floats: they would land after its references.
+    placement = "H" if whole and content.name != "report" else "!htbp"
+    body = _render(content.template, content, whole=whole, placement=placement, **content.values)
+    if content.name != "report" and re.search(r"[Tt]he (printed )?paper\b", body):
+        body += "\n" + _render("the-paper.tex", content, whole=whole)
+    return body
 
 
 def _render(template: str, content: Content, *, whole: bool = True, **values: Any) -> str:
@@ -103,7 +108,7 @@ def _environment(whole: bool) -> jinja2.Environment:
         "breakable": numbers.breakable,
         "shell": shlex.join,
         "sentence": str.capitalize,
-        "clause": lambda text: re.sub(r"^(A |[A-Z][a-z])", lambda start: start[0].lower(), text),
+        "clause": lambda text: re.sub(r"^(An?|At|Each|Every|The)\b", lambda start: start[0].lower(), text),
     }
     environment.globals |= {
         "version": __version__,

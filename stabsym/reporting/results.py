@@ -51,8 +51,8 @@ def _content(result: Result) -> Content:
     }
     if not isinstance(result, Result) or type(result).__name__ not in builders:
         raise InputError(
-            f"A {type(result).__name__} has no report. Pass what solve or optimize returns for single values, "
-            "or the result of formula, rates, prove, verify, certify, plan or report."
+            f"A {type(result).__name__} has no report. Pass what solve or optimize returns for single "
+            "values, or the result of formula, rates, prove, verify, certify, plan or report."
         )
     return builders[type(result).__name__](result)
 
@@ -66,6 +66,7 @@ def _solution(solution: Solution) -> Content:
 
     question, best = solution.question, solution.best
     name = "optimize" if question.unknown == OPTIMUM else "solve"
+    gap = question.gap_in_loss_bound(best.bound)
     drawn = {}
     with suppress(InputError):  # Numbers past the range of a plot still have a report.
         draw = partial(figures.draw_solution, solution, figures.plot_variable(solution))
@@ -78,9 +79,9 @@ def _solution(solution: Solution) -> Content:
             if q.symbol in solution.values
         ],
         "numerals": {symbol: numbers.given(value) for symbol, value in solution.values.items()},
-        "gap": question.gap_in_loss_bound(best.bound),
-        "loss_bound": question.loss_bound if question.loss_bound != M else None,
-        "objective": objective(question.gap(best.bound)),
+        "gap": gap,
+        "loss_bound": question.loss_bound if question.loss_bound != M and gap.has(M) else None,
+        "objective": objective(gap),
         "form": None if question.variable == epsilon else closed_form(question, best.bound),
         "answers": [(answer, remark(answer)) for answer in sorted(solution.answers, key=lambda a: a.rank)],
         "optimum": question.unknown == OPTIMUM,

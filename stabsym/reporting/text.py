@@ -40,18 +40,19 @@ _ESCAPES = {char: "\\" + char for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}", "[": "{[}", "]": "{]}", "*": "{*}",
-    "–": r"\textendash{}", "—": r"\textemdash{}", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\ldots{}", "©": r"\copyright{}",
+    "–": r"\textendash{}", "—": r"\textemdash{}",
+    "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\ldots{}", "©": r"\copyright{}",
 }  # fmt: skip
 
 _LONGEST_UNBROKEN = 20
 
 
-def _character(char: str) -> str:
+def _character(char: str, in_greek: bool) -> str:
     if char in _ESCAPES:
         return _ESCAPES[char]
     if " " <= char <= "~":
         return char
-    if char in SYMBOLS:
+    if char in SYMBOLS and not in_greek:
         return rf"\ensuremath{{{SYMBOLS[char]}}}"
     if not char.isprintable():
         return f"{{[}}U+{ord(char):04X}{{]}}"
@@ -68,9 +69,12 @@ def _word(word: str) -> str:
     """A long word, such as a path, may break after a separator, and a long stretch with none anywhere."""
     stretches = re.findall(r"[^-_/,]*[-_/,]*", word)[:-1] if len(word) > _LONGEST_UNBROKEN else [word]
     pieces = (piece for each in stretches for piece in (each if len(each) > _LONGEST_UNBROKEN else [each]))
-    source = r"\stabsymbreak{}".join("".join(map(_character, piece)) for piece in pieces)
-    # An empty group keeps TeX from joining -- into a dash, or ,, into a quotation mark.
-    return re.sub(r"([-,])(?=\1)", r"\1{}", source)
+    in_greek = bool(re.search("[Ά-ώ]{3}", word))  # A word, not a product of symbols.
+    source = r"\stabsymbreak{}".join(
+        "".join(_character(char, in_greek) for char in piece) for piece in pieces
+    )
+    # An empty box keeps TeX from joining -- into a dash, or ,, into a quotation mark.
+    return re.sub(r"([-,])(?=\1)", r"\1\\mbox{}", source)
 
 
 def code(text: str) -> Tex:
