@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import as_file, files
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
+from stabsym.certificate.api import table_command
 from stabsym.certificate.pipeline import certify_split
 from stabsym.certificate.task import read_delta
 from stabsym.errors import InputError
@@ -26,7 +26,7 @@ from stabsym.solving.solution import DEFAULT_DIGITS
 from stabsym.tables.reading import Source, read_table
 from stabsym.tables.spelling import Conventions
 from stabsym.tables.split import split_table
-from stabsym.tables.table import Table, number_text
+from stabsym.tables.table import Table
 from stabsym.theory.catalogue import derivations
 
 _DIAMONDS_TARGET, _DIAMONDS_RANGE = "price", (0.0, 20_000.0)
@@ -56,19 +56,22 @@ def report(
     """
     level, conventions = read_delta(delta), Conventions(decimal, dates)
     seed = require_whole("seed", seed, 0, 2**63 - 1)
-    drop = [drop] if isinstance(drop, str) else list(drop)
-    flags = {"target": target, "delta": delta, "seed": seed, "decimal": decimal, "dates": dates}
-    command = _command(file, flags, label_range, drop)
+    flags: dict[str, object] = {
+        "target": target,
+        "delta": delta,
+        "seed": seed,
+        "decimal": decimal,
+        "dates": dates,
+    }
+    ends = label_range
     if target is None:
         if file is not None:
             raise InputError("A table needs --target COLUMN, the column to predict.")
-        target, label_range = _DIAMONDS_TARGET, _DIAMONDS_RANGE if label_range is None else label_range
+        target, ends = _DIAMONDS_TARGET, _DIAMONDS_RANGE if label_range is None else label_range
     require_folder(Path(directory))
 
     progress("Reading the table", 0, 1)
-    split = split_table(
-        _read(file), target, label_range=label_range, seed=seed, drop=drop, conventions=conventions
-    )
+    split = split_table(_read(file), target, label_range=ends, seed=seed, drop=drop, conventions=conventions)
     certificate = certify_split(split, "absolute", level, seed, holdout=False, progress=progress)
     progress("Fitting the network", 0, 1)
     example = work_example(split, level)
@@ -91,7 +94,7 @@ def report(
         verification=verification,
         example=example,
         certificate=certificate,
-        command=command,
+        command=table_command("report", file, flags, label_range, drop),
     )
     return replace(findings, files=write_report(findings, Path(directory), pdf=pdf))
 
@@ -101,14 +104,3 @@ def _read(file: Source | None) -> Table:
         return read_table(file)
     with as_file(files("stabsym") / "data" / "diamonds.csv.gz") as diamonds:
         return read_table(diamonds)
-
-
-def _command(
-    file: Source | None, flags: dict[str, Any], label_range: tuple[float, float] | None, drop: Sequence[str]
-) -> tuple[str, ...]:
-    if not (file is None or isinstance(file, str | PathLike)):
-        return ()
-    pairs = [*flags.items(), *(("drop", name) for name in drop)]
-    words = [word for flag, value in pairs if value is not None for word in (f"--{flag}", str(value))]
-    ends = () if label_range is None else ("--range", *map(number_text, label_range))
-    return ("report", *([] if file is None else [fspath(file)]), *words, *ends)

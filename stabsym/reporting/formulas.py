@@ -10,7 +10,6 @@ from stabsym.reporting.text import Tex, escape
 from stabsym.theory.notation import latex
 
 _LONGEST_NUMERAL = 80
-_TYPOGRAPHY = {r" \wedge ": r",\quad ", r"\text{for}": r"\text{if}", r"\\": r"\\[4pt]"}
 
 
 class _Written(sp.Dummy):  # type: ignore[misc]
@@ -44,13 +43,10 @@ def formula(
     stand_ins = {symbol: _standing_for(symbol, source) for symbol, source in sources.items()}
     if isinstance(expression, sp.Ge) and expression.rhs.is_Symbol and not expression.lhs.is_Symbol:
         expression = expression.reversed  # Python turns `X <= gap` round.
-    source = latex(expression.xreplace(stand_ins))
-    for printed, wanted in _TYPOGRAPHY.items():
-        source = source.replace(printed, wanted)
+    source = latex(expression.xreplace(stand_ins)).replace(r"\\", r"\\[4pt]")  # Room between cases.
     for written in sources.values():  # SymPy brackets any base that has a superscript.
         if written.startswith(r"\left("):
             source = source.replace(rf"\left({written}\right)^", f"{written}^")
-    source = re.sub(r"(\{[^{}]+\}'_\{\w+\})\^", r"{\1}^", source)  # A prime is a superscript too.
     return Tex(re.sub(r"\\frac\{([^{}+-]+)\}\{(\w)\}", r"\1/\2", source) if inline else source)
 
 

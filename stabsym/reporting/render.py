@@ -108,7 +108,9 @@ def _environment(whole: bool) -> jinja2.Environment:
         "breakable": numbers.breakable,
         "shell": shlex.join,
         "sentence": str.capitalize,
-        "clause": lambda text: re.sub(r"^(An?|At|Each|Every|The)\b", lambda start: start[0].lower(), text),
+        "clause": lambda text: re.sub(
+            r"^(An?|At|Each|Every|Labels|The)\b", lambda start: start[0].lower(), text
+        ),
     }
     environment.globals |= {
         "version": __version__,

@@ -32,9 +32,8 @@ def example(frame):
 def test_the_bound_is_the_paper_s_on_scikit_learn_s_fit_and_pays_for_the_grid(frame, example):
     split, m, lams = example.split, example.fitted, np.array(GRID, dtype=float)
     pilot, rows = frame.y[split.pilot], split.others[:m]
-    labels = (frame.y[rows].clip(pilot.min(), pilot.max()) - pilot.mean()) / (
-        pilot - pilot.mean()
-    ).abs().max()
+    centre, ends = pilot.mean(), np.array([split.labels.low, split.labels.high])
+    labels = (frame.y[rows].clip(*ends) - centre) / abs(ends - centre).max()
     points, gamma = split.features(rows), 1 / (2 * example.bandwidth**2)
     fits = (KernelRidge(alpha=m * lam, kernel="rbf", gamma=gamma).fit(points, labels) for lam in lams)
     errors = np.array([np.mean((fit.predict(points) - labels) ** 2) for fit in fits])

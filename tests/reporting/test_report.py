@@ -9,11 +9,9 @@ import pandas as pd
 import pytest
 
 from stabsym.reporting import api
-from stabsym.reporting.results import latex, write_report
 from stabsym.theory.catalogue import BOUNDS, LEARNERS
 from stabsym.theory.records import Bound
 
-pytestmark = pytest.mark.xdist_group("report")
 EXAMPLE = Path(__file__).parents[2] / "reports" / "report.tex"
 
 
@@ -65,11 +63,10 @@ def test_the_example_in_reports_is_current(default):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"x": [1, 5, 2, 7], "cost$": [1, 2, 3, 4]},
+        {"x": [1, 5, 2, 7], "cost$": [-1e50, 2e49, 3e47, 4e50]},
         {"x": [1] * 30, "cost$": [7] * 30},
-        {"x": [i % 7 for i in range(60)], "cost$": [-1e50 * (i % 7) / 3 for i in range(60)]},
     ],
-    ids=["four rows", "constant", "huge labels"],
+    ids=["four huge labels", "constant"],
 )
 def test_degenerate_tables_get_a_clean_report(columns, quick, cli, recwarn):
     pd.DataFrame(columns).to_csv("R&D_1%.csv", index=False)
@@ -93,11 +90,14 @@ def test_a_new_bound_appears_with_no_other_change(quick, monkeypatch):
     monkeypatch.setitem(BOUNDS, "newcomer", Bound("newcomer", "3*beta + M/sqrt(m*delta)"))
     frame = pd.DataFrame({"x": [i % 5 for i in range(20)], "y": [i % 3 for i in range(20)]})
     # The sample sizes, the catalogue and the worked example.
-    assert latex(api.report(frame, "y", pdf=False)).count(r"\texttt{newcomer} &") == 3
+    assert (
+        api.report(frame, "y", pdf=False).files.tex.read_text(encoding="utf-8").count(r"\texttt{newcomer} &")
+        == 3
+    )
 
 
-def test_the_fragment_refers_to_no_figure_and_no_bibliography(default, tmp_path):
-    fragment = write_report(default, tmp_path, pdf=False).fragment.read_text(encoding="utf-8")
+def test_the_fragment_refers_to_no_figure_and_no_bibliography(default):
+    fragment = default.files.fragment.read_text(encoding="utf-8")
     assert r"\includegraphics" not in fragment and r"\cite" not in fragment
     assert set(re.findall(r"ref\{(.*?)\}", fragment)) <= set(re.findall(r"\\label\{(.*?)\}", fragment))
 

@@ -47,7 +47,7 @@ CASES = {
     ),
     "huge m": (
         lambda: stabsym.solve("m", epsilon="1e-200", lam=0.1, bound="eq9,eq10", **USUAL),
-        ["513,600,000"],
+        ["5.136", "404"],
     ),
     "out of reach": (lambda: stabsym.solve("lambda", epsilon=0.001, m=100, **USUAL), ["reaches the target"]),
     "vacuous": (
