@@ -28,6 +28,7 @@ _HOMES = {
     "certificate.api": ("certify", "plan"),
     "certificate.model": ("load_model",),
     "certificate.estimators": ("CertifiedRegressor", "CertifiedClassifier"),
+    "reporting.figures": ("save_plot",),
     "reporting.api": ("report",),
     "reporting.results": ("write_report", "latex"),
 }
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from stabsym.proof.derivation import Derivation
     from stabsym.proving.api import prove
     from stabsym.reporting.api import report
+    from stabsym.reporting.figures import save_plot
     from stabsym.reporting.results import latex, write_report
     from stabsym.solving.api import optimize, solve
     from stabsym.solving.formula import formula
@@ -91,6 +93,7 @@ __all__ = [
     "prove",
     "rates",
     "report",
+    "save_plot",
     "solve",
     "verify",
     "write_calculator",

@@ -22,7 +22,7 @@ def program():
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Run the command in this process, and return its exit status and output."""
-    from stabsym.cli.app import main
+    from stabsym.__main__ import main
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["stabsym", *map(str, arguments)])

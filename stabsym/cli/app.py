@@ -1,13 +1,11 @@
-"""The `stabsym` command: its subcommands, and how errors leave it."""
+"""The `stabsym` command: its subcommands."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from stabsym import __version__
-from stabsym.cli import catalogue, certify, formula, prove, solve, verify
-from stabsym.errors import StabsymError
+from stabsym.cli import catalogue, certify, formula, prove, report, solve, verify
 
 app = typer.Typer(
     add_completion=False,
@@ -34,6 +32,7 @@ def stabsym(
 
 
 for command in (
+    report.report,
     solve.solve,
     solve.optimize,
     formula.formula,
@@ -46,11 +45,3 @@ for command in (
 ):
     app.command()(command)
 app.command("list")(catalogue.list_catalogue)
-
-
-def main() -> None:
-    try:
-        app(prog_name="stabsym")
-    except StabsymError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(2)

@@ -148,18 +148,10 @@ def _exactly(expression: sp.Expr) -> str:
         return f"[{expression.p}n, {expression.q}n]"
     if expression.is_Pow:
         return f"power({_exactly(expression.base)}, {expression.exp}n)"
-    return f"{'sum' if expression.is_Add else 'product'}({', '.join(map(_exactly, sp.ordered(expression.args)))})"
+    parts = ", ".join(map(_exactly, sp.ordered(expression.args)))
+    return f"sum({parts})" if expression.is_Add else f"product({parts})"
 
 
 def _mathematics(question: Question, bound: Bound) -> list[tuple[str, str]]:
     lines = Formula(question, closed_form(question, bound), "latex").lines()
-    namespace = ' xmlns="http://www.w3.org/1998/Math/MathML"'  # HTML needs none.
-    return [
-        (
-            words,
-            convert(rf"\displaystyle {latex(statement)}").replace(
-                ' xmlns="http://www.w3.org/1998/Math/MathML"', ""
-            ),
-        )
-        for words, statement in lines
-    ]
+    return [(words, convert(rf"\displaystyle {latex(statement)}")) for words, statement in lines]

@@ -37,7 +37,6 @@ class CheckedDerivation:
     """For each step but the hypotheses."""
     consistency: Status
     """Whether the hypotheses and cited steps can all hold. If not, they would prove anything."""
-    consistency_script: str
     cited: tuple[str, ...]
     """The theorems taken on trust, here or in a lemma."""
 
@@ -65,7 +64,7 @@ class Checker:
             cited = {step.theorem for step in steps if step.rule is Rule.CITATION}
             cited.update(*(self.check(step.lemma).cited for step in steps if step.lemma))
             self._checked[derivation] = CheckedDerivation(
-                derivation, verdicts, *self._consistency(derivation), tuple(sorted(map(str, cited)))
+                derivation, verdicts, self._consistency(derivation), tuple(sorted(map(str, cited)))
             )
         return self._checked[derivation]
 
@@ -74,7 +73,15 @@ class Checker:
             return Verdict(Status.CITED)
         premises = [used.statement for used in step.uses]
         if step.lemma is None:
-            return self._entails(derivation, premises, step.statement, _by_algebra(step, premises))
+            algebra = _by_algebra(derivation, step, premises)
+            # The equations rarely bear on what is defined, and they make the obligation much harder.
+            sides = [premise for premise in premises if premise not in algebra]
+            if (
+                algebra
+                and (short := self._entails(derivation, sides, sp.true, algebra)).status is Status.PROVED
+            ):
+                return short
+            return self._entails(derivation, premises, step.statement, algebra)
         status = self.check(step.lemma).status
         if status in (Status.REFUTED, Status.UNKNOWN) or not step.owed:
             return Verdict(status)
@@ -91,7 +98,7 @@ class Checker:
             if not problem.defined:
                 return Verdict(Status.PROVED)
             wanted = f"(and true {' '.join(problem.defined)})"
-        premises = [*premises, *_ranges(derivation, [goal, *premises])]
+        premises = [*premises, *_ranges(derivation, [goal, *algebra, *premises])]
         assertions = [*map(problem.statement, premises), f"(not {wanted})"]
         script = problem.script(assertions)
         answer, model = self._ask(script)
@@ -108,18 +115,14 @@ class Checker:
                 return Verdict(Status.REFUTED, witness, script)
         return Verdict(Status.UNKNOWN, obligation=script)
 
-    def _consistency(self, derivation: Derivation) -> tuple[Status, str]:
+    def _consistency(self, derivation: Derivation) -> Status:
         trusted = [
             s.statement for s in derivation.steps if s.rule in (Rule.HYPOTHESIS, Rule.CITATION, Rule.LEMMA)
         ]
         problem = Problem()
         assertions = list(map(problem.statement, [*trusted, *_ranges(derivation, trusted)]))
-        script = problem.script(assertions + problem.defined)
-        answer, _ = self._ask(script)
-        return (
-            Status.PROVED if answer == z3.sat else Status.REFUTED if answer == z3.unsat else Status.UNKNOWN,
-            script,
-        )
+        answer, _ = self._ask(problem.script(assertions + problem.defined))
+        return Status.PROVED if answer == z3.sat else Status.REFUTED if answer == z3.unsat else Status.UNKNOWN
 
     def _ask(self, script: str) -> tuple[z3.CheckSatResult, dict[str, z3.ExprRef]]:
         """A fresh context makes each answer independent of the questions before it."""
@@ -138,17 +141,25 @@ def _ranges(derivation: Derivation, statements: Sequence[Boolean]) -> list[Boole
     return [condition for symbol in sp.ordered(symbols) for condition in derivation.range_of(symbol)]
 
 
-def _by_algebra(step: Step, premises: list[Boolean]) -> list[Boolean]:
+def _by_algebra(derivation: Derivation, step: Step, premises: list[Boolean]) -> list[Boolean]:
     """The statements that SymPy worked on, if the step is an identity or a plain substitution."""
     if step.rule is Rule.IDENTITY:
         equations = [premise for premise in premises if isinstance(premise, sp.Eq) and premise.lhs.is_Symbol]
         difference = step.statement.lhs - step.statement.rhs
         for _ in equations:
             difference = difference.xreplace({equation.lhs: equation.rhs for equation in equations})
-        return [step.statement, *equations] if sp.cancel(sp.expand(difference)) == 0 else []
+        return [step.statement, *equations] if _vanishes(difference, derivation) else []
     equations = [premise for premise in premises[1:] if isinstance(premise, sp.Eq)]
     substituted = equations and premises[0].xreplace({equation.lhs: equation.rhs for equation in equations})
     return [premises[0], *equations] if substituted == step.statement else []
+
+
+def _vanishes(difference: sp.Expr, derivation: Derivation) -> bool:
+    # SymPy cannot know that δ < 1, but it can split the roots of 1/(1 + t) and t/(1 + t).
+    fractions = [s for s, condition in derivation.domain.items() if s.is_positive and condition == (s < 1)]
+    difference = difference.xreplace({symbol: 1 / (1 + sp.Dummy(positive=True)) for symbol in fractions})
+    split = difference.replace(lambda part: part.is_Pow, lambda power: sp.factor(power.base) ** power.exp)
+    return bool(sp.cancel(sp.expand(split)) == 0)
 
 
 def _value(model: dict[str, z3.ExprRef], name: str | None) -> sp.Rational:

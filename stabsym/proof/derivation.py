@@ -78,7 +78,7 @@ class Derivation:
         return self._add(Step(Rule.IDENTITY, _exact(sp.Eq(left, right, evaluate=False)), uses, why))
 
     def show(self, statement: Boolean, *uses: Step, why: str = "") -> Step:
-        """Claim that `statement` follows from `uses`, in real arithmetic or by substitution into the first."""
+        """Claim that `statement` follows from `uses`, by arithmetic or substitution into the first."""
         return self._add(Step(Rule.INEQUALITY, _exact(statement), uses, why))
 
     def recall(

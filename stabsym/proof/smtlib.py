@@ -40,15 +40,21 @@ class Problem:
         self.fresh: dict[sp.Expr, sp.Symbol] = {}
         self.opaque: dict[sp.Expr, sp.Symbol] = {}
         """Terms that are only bounded, not defined, by the facts."""
-        self.facts: list[str] = []
+        self.facts: dict[sp.Symbol, list[str]] = {}
         self.defined: list[str] = []
         """What makes every translated term a real number."""
 
-    def script(self, assertions: Iterable[str]) -> str:
-        declarations = [f"(declare-const {name} Real)" for name in self.names.values()]
-        asserted = [
-            f"(assert {line})" for line in dict.fromkeys([*self.facts, *self._orderings(), *assertions])
+    def script(self, assertions: list[str]) -> str:
+        """Facts about a variable that nothing mentions are left out. They only slow a solver down."""
+        lines = [*self._orderings(), *assertions]
+        # A variable's facts mention only variables that were made before it.
+        for variable, facts in reversed(self.facts.items()):
+            if self.names.get(variable) in _words(lines):
+                lines = [*facts, *lines]
+        declarations = [
+            f"(declare-const {name} Real)" for name in self.names.values() if name in _words(lines)
         ]
+        asserted = [f"(assert {line})" for line in dict.fromkeys(lines)]
         return "\n".join(["(set-logic QF_NRA)", *declarations, *asserted, "(check-sat)", ""])
 
     def statement(self, statement: Boolean) -> str:
@@ -103,28 +109,27 @@ class Problem:
         variable = self.fresh[key] = sp.Symbol(
             f"{kind}.{len(self.fresh)}", real=True, positive=positive or None
         )
-        if positive:
-            self.facts.append(self._compare(variable, ">", 0))
+        self.facts[variable] = [self._compare(variable, ">", 0)] if positive else []
         return variable
 
-    def _where(self, condition: str, *facts: str) -> None:
+    def _where(self, variable: sp.Symbol, condition: str, *facts: str) -> None:
         self.defined.append(condition)
-        self.facts += [f"(=> {condition} {fact})" for fact in facts]
+        self.facts[variable] += [f"(=> {condition} {fact})" for fact in facts]
 
     def _root(self, base: sp.Expr, order: int) -> sp.Symbol:
         if (base, order) not in self.fresh:
             root = self._variable((base, order), "root", _is_positive(base))
             power = self._compare(root**order, "==", base)
             if root.is_positive:
-                self.facts.append(power)
+                self.facts[root].append(power)
             else:
-                self._where(self._compare(base, ">=", 0), self._compare(root, ">=", 0), power)
+                self._where(root, self._compare(base, ">=", 0), self._compare(root, ">=", 0), power)
         return self.fresh[base, order]
 
     def _inverse(self, base: sp.Expr) -> sp.Symbol:
         if (base, -1) not in self.fresh:
             inverse = self._variable((base, -1), "inverse")
-            self._where(self._compare(base, "!=", 0), self._compare(inverse * base, "==", 1))
+            self._where(inverse, self._compare(base, "!=", 0), self._compare(inverse * base, "==", 1))
         return self.fresh[base, -1]
 
     def _cases(self, term: sp.Expr) -> None:
@@ -133,32 +138,39 @@ class Problem:
             variable, fact = self._variable(term, "case"), "true"
             for value, condition in reversed(branches):
                 fact = f"(ite {condition} {self._compare(variable, '==', value)} {fact})"
-            self.facts.append(fact)
+            self.facts[variable].append(fact)
             return
         values = list(map(self._pure, sp.ordered(term.args)))
         if isinstance(term, sp.Abs):
             values.append(-values[0])
         variable = self._variable(term, type(term).__name__.lower())
-        self.facts += [self._compare(variable, "<=" if isinstance(term, sp.Min) else ">=", v) for v in values]
-        self.facts.append(f"(or {' '.join(self._compare(variable, '==', value) for value in values)})")
+        self.facts[variable] += [
+            self._compare(variable, "<=" if isinstance(term, sp.Min) else ">=", v) for v in values
+        ]
+        self.facts[variable].append(
+            f"(or {' '.join(self._compare(variable, '==', value) for value in values)})"
+        )
 
     def _transcendental(self, term: sp.Expr) -> None:
         if term.is_number and not term.is_real:
             raise InputError(f"{term} is not a real number, so no step can use it.")
         known = isinstance(term, sp.log | sp.exp | sp.ceiling)
-        argument = self._pure(term.args[0]) if known else None
+        argument = self._pure(term.args[0]) if known else term
         value = self.opaque[term] = self._variable(term, "term", isinstance(term, sp.exp))
         if term.is_number:
             low, high = enclosure(term, 12)
-            self.facts += [self._compare(low, "<", value), self._compare(value, "<", high)]
+            self.facts[value] += [self._compare(low, "<", value), self._compare(value, "<", high)]
         elif isinstance(term, sp.log):
             upper = self._compare(value, "<=", argument - 1)
             lower = self._compare(value * argument, ">=", argument - 1)
-            self._where(self._compare(argument, ">", 0), upper, lower)
+            self._where(value, self._compare(argument, ">", 0), upper, lower)
         elif isinstance(term, sp.exp):
-            self.facts.append(self._compare(value, ">=", 1 + argument))
+            self.facts[value].append(self._compare(value, ">=", 1 + argument))
         elif isinstance(term, sp.ceiling):
-            self.facts += [self._compare(value, ">=", argument), self._compare(value - 1, "<", argument)]
+            self.facts[value] += [
+                self._compare(value, ">=", argument),
+                self._compare(value - 1, "<", argument),
+            ]
 
     def _orderings(self) -> Iterable[str]:
         """Logarithms, and exponentials, are in the order of their arguments."""
@@ -177,3 +189,7 @@ def _is_positive(term: sp.Expr) -> bool:
     if term.is_Add or term.is_Mul:
         return all(map(_is_positive, term.args))
     return _is_positive(term.base) if term.is_Pow else bool(term.is_positive)
+
+
+def _words(lines: list[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(lines)))

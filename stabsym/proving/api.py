@@ -94,7 +94,7 @@ def prove(*chosen: str | Derivation, timeout: float = DEFAULT_TIMEOUT, progress:
     wanted = list(dict.fromkeys(chosen)) or [name for name, _ in builders()]
     builds = list(map(_builder, wanted))
     checker = Checker(timeout)
-    checked = []
+    checked: list[CheckedDerivation] = []
     for build in builds:
         progress("Proving", len(checked), len(builds))
         checked.append(checker.check(build()))

@@ -1,6 +1,7 @@
 """Derivations for the closed forms, and for the monotonicity that "least m" relies on."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import sympy as sp
@@ -32,8 +33,8 @@ def inverse_derivations() -> dict[str, Callable[[], Derivation]]:
     return builders
 
 
-def _name_parts(d: Derivation, form: ClosedForm, gap: sp.Expr) -> tuple[Shape, list[Step], Step, Step]:
-    """Name the coefficients, and check their signs and that the gap has the shape."""
+def _name_parts(d: Derivation, form: ClosedForm) -> tuple[Shape, list[Step], Step]:
+    """Name the coefficients, and check their signs."""
     shape = form.shape
     assert shape is not None
     d.glossary |= dict.fromkeys(shape.names, "a coefficient") | {w: "a variable that grows with the unknown"}
@@ -44,38 +45,38 @@ def _name_parts(d: Derivation, form: ClosedForm, gap: sp.Expr) -> tuple[Shape, l
             why=f"So {symbol} may name it.",
         )
     *names, variable = (d.assume(sp.Eq(s, value, evaluate=False), "A name.") for s, value in parts.items())
-    return shape, names, variable, d.identity(shape.falling, gap, *names, variable, why="The gap's shape.")
+    return shape, names, variable
 
 
 def inverse(name: str, gap: sp.Expr, unknown: sp.Symbol) -> Derivation:
     form = invert(gap, unknown)
     assert form is not None
     d = begin(f"{name}-{unknown}", f"The least {unknown} at which the gap of {name} is at most ε")
-    shape, names, variable, same = _name_parts(d, form, gap)
-    root = d.symbol("r", "the value of w at which the gap is ε")
-    named_root = d.assume(sp.Eq(root, form.root, evaluate=False), "SymPy's root.")
-    limits = [] if shape.largest_w is sp.oo else [d.show(w <= shape.largest_w, variable)]
-    known = [named_root]
-    if shape.feasible is not sp.true:
-        d.show(sp.Implies(shape.falling <= epsilon, shape.feasible), *limits, why="The condition is needed.")
-        known.append(d.assume(shape.feasible, "The target is feasible."))
-    inside = d.show((root > 0) & (root <= shape.largest_w), *known)
-    back = d.show(
-        sp.Eq(shape.falling.xreplace({w: root}), epsilon), *known, inside, why="Substitute it back."
-    )
+    shape, names, variable = _name_parts(d, form)
+    same = d.identity(shape.falling, gap, *names, variable, why="The gap's shape.")
+    root = d.symbol("r", "the value of w at which the gap is ε", positive=True)
+    known, limits, top = [], [], shape.largest_w
+    if top is not sp.oo:
+        top = d.symbol("W", "the largest value that w takes", positive=True)
+        limits = [d.show(w <= top, variable, d.assume(sp.Eq(top, shape.largest_w), "A name."))]
+    if (feasible := replace(shape, largest_w=top).feasible) is not sp.true:
+        d.show(sp.Implies(shape.falling <= epsilon, feasible), *limits, why="The condition is needed.")
+        known.append(d.assume(feasible, "The target is feasible."))
+    if limits:
+        d.show(form.root <= top, *known, why="The root is a value that w takes.")
+        known = [d.show(replace(shape, largest_w=sp.oo).feasible, *known)]
+    d.show(sp.Gt(form.root, 0, evaluate=False), *known, why="So r may name it.")
+    known.insert(0, d.assume(sp.Eq(root, form.root, evaluate=False), "SymPy's root."))
+    back = d.show(sp.Eq(shape.falling.xreplace({w: root}), epsilon), *known, why="Substitute it back.")
     falling = d.show(
-        sp.Equivalent(shape.falling <= epsilon, w >= root), inside, back, why="The gap falls as w grows."
+        sp.Equivalent(shape.falling <= epsilon, w >= root), back, why="The gap falls as w grows."
     )
     threshold = shape.unknown.xreplace({w: root})
     rising = sp.Equivalent(w >= root, unknown >= threshold)
-    order = (
-        d.cite(Theorem.LOGARITHM, rising, variable, inside)
-        if threshold.has(sp.exp)
-        else d.show(rising, variable, inside)
-    )
+    order = d.cite(Theorem.LOGARITHM, rising, variable) if threshold.has(sp.exp) else d.show(rising, variable)
     least = d.show(sp.Equivalent(shape.falling <= epsilon, unknown >= threshold), falling, order)
     named = sp.Equivalent(gap <= epsilon, unknown >= threshold.xreplace({root: form.root}))
-    solved = d.show(named, least, same, *known, inside)
+    solved = d.show(named, least, same, *known)
     final = sp.Equivalent(gap <= epsilon, unknown >= form.expanded)
     d.show(final, solved, *names, *known[1:], why="This is the formula that stabsym evaluates.")
     return d
@@ -85,7 +86,7 @@ def optimum(name: str, gap: sp.Expr) -> Derivation:
     form = minimiser(gap)
     assert form is not None
     d = begin(f"{name}-optimal-lambda", f"The λ that minimises λN² plus the gap of {name}")
-    shape, names, variable, same = _name_parts(d, form, gap)
+    shape, names, variable = _name_parts(d, form)
     objective = w * N**2 + shape.falling
     slope = sp.diff(objective, w)
     root = d.symbol("r", "the value of w at which the slope of λN² + gap vanishes", positive=True)
@@ -97,8 +98,9 @@ def optimum(name: str, gap: sp.Expr) -> Derivation:
     signed = d.show((w - root) * slope >= 0, flat, why="The slope is negative before it and positive after.")
     least = d.cite(Theorem.MEAN_VALUE, objective.xreplace({w: root}) <= objective, signed)
     best = (lam * N**2 + gap).xreplace({lam: form.expanded})
-    written = d.identity(best, objective.xreplace({w: root}), known[0], *names)
-    d.show(sp.Le(best, lam * N**2 + gap), least, written, same, variable)
+    there = d.identity(least.statement.lhs, best, known[0], *names)
+    anywhere = d.identity(objective, lam * N**2 + gap, variable, *names)
+    d.show(sp.Le(best, lam * N**2 + gap), least, there, anywhere)
     return d
 
 

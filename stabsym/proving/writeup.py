@@ -77,14 +77,11 @@ def markdown(checked: CheckedDerivation) -> str:
 
 
 def smtlib(checked: CheckedDerivation) -> str:
-    """Independent problems with `(reset)` between them. Each states the answer that it must get."""
-    problems = [("the hypotheses and cited steps can hold together", "sat", checked.consistency_script)] + [
-        (f"step {checked.derivation.steps.index(step) + 1}", "unsat", verdict.obligation)
+    """Independent problems with `(reset)` between them. A step is proved if its problem is unsat."""
+    return "(reset)\n".join(
+        f"; step {checked.derivation.steps.index(step) + 1}\n{verdict.obligation}"
         for step, verdict in checked.verdicts.items()
         if verdict.obligation
-    ]
-    return "(reset)\n".join(
-        f"; {what}\n(set-info :status {answer})\n{script}" for what, answer, script in problems
     )
 
 

@@ -70,7 +70,7 @@ def solve_arrays(
     value, until, score = np.full((3, size), np.inf)
     winners = np.zeros(size, np.uint8)
 
-    def exactly(row: int) -> dict[sp.Symbol, Fraction]:
+    def exactly(row: Any) -> dict[sp.Symbol, Fraction]:
         return question.read({name: array.flat[row] for name, array in originals.items()})
 
     for condition in question.learner.conditions:

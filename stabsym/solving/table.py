@@ -83,7 +83,7 @@ def tabulate(
     rows = [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
     for row in rows:
         question.read(row)  # Bad input should not wait for the rows before it.
-    solutions = []
+    solutions: list[Solution] = []
     for row in rows:
         progress("Solving", len(solutions), total)
         solutions.append(solve_one(question, row, digits))

@@ -29,8 +29,8 @@ class Loss:
     def derive(self) -> Derivation:
         d = begin(f"{self.name}-loss", f"The range, slope and growth of the clipped {self.name} loss")
         d.glossary |= {label: "a label", prediction: "f, clipped", rho: "the ramp's margin"}
-        raw, other = d.symbol("f", "a prediction"), d.symbol("q", "another clipped prediction")
-        setting = d.assume(sp.And(self.labels, abs(other) <= B, *self.conditions))
+        raw, other = d.symbol("f", "a prediction"), d.symbol("q", "a smaller clipped prediction")
+        setting = d.assume(sp.And(self.labels, -B <= other, other <= prediction, *self.conditions))
         clipped = d.assume(sp.Eq(prediction, sp.Max(-B, sp.Min(B, raw))), "Predictions are clipped.")
         inside = d.show(abs(prediction) <= B, clipped)
         closer = d.show((prediction - label) ** 2 <= (raw - label) ** 2, setting, clipped)
@@ -38,7 +38,7 @@ class Loss:
         growth = d.show(self.formula**2 <= self.c * (prediction - label) ** 2, setting, inside)
         facts = [
             d.show(sp.Le(self.formula, self.M, evaluate=False), setting, inside),
-            d.show(change <= self.L * abs(prediction - other), setting, inside),
+            d.show(change <= self.L * (prediction - other), setting, inside),
             d.show(self.formula**2 <= self.c * (raw - label) ** 2, growth, closer),
         ]
         d.show(sp.And(*(fact.statement for fact in facts)), *facts)

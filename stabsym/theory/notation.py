@@ -54,7 +54,7 @@ def _layout(product: sp.Expr) -> tuple[str, list[sp.Expr], list[sp.Expr], sp.Exp
     factors = list(sp.Mul.make_args(rest))
     roots = [factor for factor in factors if _is_root(factor)]
     radicand = None
-    if sum(not root.is_number for root in roots) > 1:
+    if len(roots) > 1:
         factors = [factor for factor in factors if factor not in roots]
         inside = [root.base ** (2 * root.exp) for root in roots]
         for index, number in enumerate(inside):
@@ -92,7 +92,15 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         head, _, word = symbol.name.partition("_")
         if len(word) > 2 and word.isalpha() and word != "ell" and word.islower():
             return rf"{self._print(sp.Symbol(head))}_{{\mathrm{{{word}}}}}"
-        return str(super()._print_Symbol(symbol, style)).replace(r"\ell prime", r"\ell'")
+        written = str(super()._print_Symbol(symbol, style))
+        # A prime is a superscript already, so a power needs the braces.
+        return f"{{{written}}}" if "'" in written else written
+
+    def _print_And(self, statement: sp.And) -> str:
+        return r" \quad\text{and}\quad ".join(map(self._print, sp.ordered(statement.args)))
+
+    def _print_Piecewise(self, cases: sp.Piecewise) -> str:
+        return str(super()._print_Piecewise(cases)).replace(r"\text{for}", r"\text{if}")
 
     def _product(self, factors: list[sp.Expr], bare: bool) -> str:
         written = [

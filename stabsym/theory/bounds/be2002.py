@@ -17,7 +17,7 @@ def derive() -> Derivation:
     stable = d.assume(removed <= beta, "The learner has remove-one uniform stability β.")
     d.cite(Theorem.TRIANGLE, replaced <= 2 * beta, stable, why="Both samples are one removal from a third.")
     sharper = d.recall(one_sided.derive(), where={beta: 2 * beta})
-    d.show(BE2002.gap >= X, sharper, why="Round 2m − 1 up to 2m.")
+    d.show(X <= BE2002.gap, sharper, why="Round 2m − 1 up to 2m.")
     return d
 
 

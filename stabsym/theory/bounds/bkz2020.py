@@ -33,8 +33,8 @@ def derive() -> Derivation:
     moment = d.cite(
         Theorem.BKZ, norm <= _moment(difference.statement.rhs, size.statement.rhs), size, difference
     )
-    tail = d.cite(Theorem.MARKOV, sp.E * norm >= H, why="It fails with probability at most exp(−p) ≤ δ.")
-    d.show(BKZ2020.gap >= X, close, moment, tail)
+    tail = d.cite(Theorem.MARKOV, H <= sp.E * norm, why="It fails with probability at most exp(−p) ≤ δ.")
+    d.show(X <= BKZ2020.gap, close, moment, tail)
     return d
 
 

@@ -86,7 +86,7 @@ def derive() -> Derivation:
     truly = {R_0: true_risk}
     term = d.show(term_variance <= TERM_VARIANCE.xreplace(truly), by_range, by_size, growth, inflated, small)
     variance = centred_part(d, term, stable, enough)
-    tail = d.cite(Theorem.CANTELLI, cantelli(VARIANCE.xreplace(truly)) >= H, variance, why="H has mean 0.")
+    tail = d.cite(Theorem.CANTELLI, H <= cantelli(VARIANCE.xreplace(truly)), variance, why="H has mean 0.")
     covered = d.cite(
         Theorem.VILLE,
         true_risk <= R_0,
@@ -94,7 +94,7 @@ def derive() -> Derivation:
     )
     larger = d.show(VARIANCE.xreplace(truly) <= VARIANCE, covered, enough)
     positive = d.show(VARIANCE.xreplace(truly) >= 0, enough)
-    centred = d.show(cantelli(VARIANCE) >= H, tail, larger, positive)
+    centred = d.show(H <= cantelli(VARIANCE), tail, larger, positive)
     moved = d.cite(
         Theorem.CAUCHY_SCHWARZ,
         m * drift <= L * sp.sqrt(thin.statement.rhs) * e_norm,

@@ -16,7 +16,7 @@ from stabsym.theory.setting import X, begin
 def derive() -> Derivation:
     d = begin("eq10", "Equation (10), with probability 1 − δ")
     stable = d.recall(stability(Stability.REPLACE_ONE))
-    d.show(gap_of(EQ10, RIDGE) >= X, d.recall(eq4.derive(), where={beta: stable.statement.rhs}))
+    d.show(X <= gap_of(EQ10, RIDGE), d.recall(eq4.derive(), where={beta: stable.statement.rhs}))
     return d
 
 

@@ -18,7 +18,7 @@ def derive() -> Derivation:
     d = begin("eq4", "Equation (4), with probability 1 − δ")
     moment = d.recall(paper_second_moment())
     tail = d.cite(Theorem.CHEBYSHEV, abs(X) <= chebyshev(moment.statement.rhs), moment)
-    d.show(EQ4.gap >= X, tail, why=f"The paper's failure probability is {_PAPER_SLACK} times Chebyshev's.")
+    d.show(X <= EQ4.gap, tail, why=f"The paper's failure probability is {_PAPER_SLACK} times Chebyshev's.")
     return d
 
 

@@ -18,7 +18,7 @@ def derive() -> Derivation:
         abs(gap_change) <= PAPER_DIFFERENCE, d.recall(gap_difference()), why="The paper's constant is looser."
     )
     tail = d.cite(Theorem.MCDIARMID, abs(X - mu_X) <= mcdiarmid(constant.statement.rhs, sides=2), constant)
-    d.show(EQ5.gap >= X, mean, tail)
+    d.show(X <= EQ5.gap, mean, tail)
     return d
 
 

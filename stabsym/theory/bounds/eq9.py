@@ -17,7 +17,7 @@ def derive() -> Derivation:
     d = begin("eq9", "Equation (9), with probability 1 − δ")
     stable = d.recall(stability(Stability.REPLACE_ONE))
     general = d.recall(eq5.derive(), where={beta: stable.statement.rhs})
-    d.show(gap_of(EQ9, RIDGE) >= X, general, why="(9) is weaker than (5): it has 4M where (5) has M.")
+    d.show(X <= gap_of(EQ9, RIDGE), general, why="(9) is weaker than (5): it has 4M where (5) has M.")
     return d
 
 

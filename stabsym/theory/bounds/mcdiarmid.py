@@ -15,7 +15,7 @@ def derive() -> Derivation:
     d = begin("mcdiarmid", "The one-sided McDiarmid bound, with probability 1 − δ")
     mean, constant = d.recall(mean_gap()), d.recall(gap_difference())
     tail = d.cite(Theorem.MCDIARMID, X - mu_X <= mcdiarmid(constant.statement.rhs, sides=1), constant)
-    d.show(MCDIARMID.gap >= X, mean, tail)
+    d.show(X <= MCDIARMID.gap, mean, tail)
     return d
 
 

@@ -15,8 +15,8 @@ def derive() -> Derivation:
     d = begin("second-moment", "The second-moment bound, with probability 1 − δ")
     close = split_gap(d, assume_stable(d))
     variance = d.recall(centred_variance())
-    tail = d.cite(Theorem.CANTELLI, cantelli(variance.statement.rhs) >= H, variance, why="H has mean 0.")
-    d.show(SECOND_MOMENT.gap >= X, close, tail)
+    tail = d.cite(Theorem.CANTELLI, H <= cantelli(variance.statement.rhs), variance, why="H has mean 0.")
+    d.show(X <= SECOND_MOMENT.gap, close, tail)
     return d
 
 

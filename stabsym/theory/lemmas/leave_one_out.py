@@ -76,7 +76,9 @@ def lemma_b() -> Derivation:
     split = d.identity(moved, (1 + c_ii) * w_ji * r_j + c_ij * w_ij * r_i, update, forward, backward)
     first = d.show(abs((1 + c_ii) * w_ji * r_j) <= (1 + u) * abs(w_ji * r_j), block)
     second = d.show(abs(c_ij * w_ij * r_i) <= u * abs(w_ij * r_i), d.show(abs(c_ij) <= u, block))
-    each = d.show(abs(moved) <= first.statement.rhs + second.statement.rhs, split, first, second)
+    each = d.cite(
+        Theorem.TRIANGLE, abs(moved) <= first.statement.rhs + second.statement.rhs, split, first, second
+    )
     mixed = d.symbol("S_wr", "Σ (w_ij r_i)² over i ≠ j, which equals Σ (w_ji r_j)²", nonnegative=True)
     summed = d.cite(Theorem.MINKOWSKI, pair_sum <= ((1 + u) + u) ** 2 * mixed, each)
     rows = d.cite(Theorem.MONOTONICITY, mixed <= WEIGHT_BOUND * residual_sum, thin)

@@ -1,0 +1,12 @@
+; step 3
+(set-logic QF_NRA)
+(declare-const v0_mu_X Real)
+(declare-const v1_beta Real)
+(declare-const v2_abs0 Real)
+(assert (>= v2_abs0 v0_mu_X))
+(assert (>= v2_abs0 (* (- 1.0) v0_mu_X)))
+(assert (or (= v2_abs0 v0_mu_X) (= v2_abs0 (* (- 1.0) v0_mu_X))))
+(assert (<= v2_abs0 v1_beta))
+(assert (> v1_beta 0.0))
+(assert (not (<= v0_mu_X v1_beta)))
+(check-sat)

@@ -1,0 +1,110 @@
+"""Each exported function, run in its own language, against the library."""
+
+import inspect
+import math
+import subprocess
+import sys
+from functools import cache
+
+import pytest
+
+from stabsym import InputError, catalogue, formula, optimize, solve
+
+POINTS = [
+    {"m": 2**20 + 1, "epsilon": 0.11, "delta": 0.03, "lam": 0.7, "kappa": 1.5, "M": 0.9, "B": 0.4, "N": 2},
+    {"m": 20, "epsilon": 0.1, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1, "B": 1, "N": 1},
+    {"m": 10**9, "epsilon": 0.6, "delta": 1e-9, "lam": 3, "kappa": 1, "M": 1, "B": 1, "N": 1},
+]
+OWN = {"sigma": 2, "L": 1, "s": 1, "eta": 0.01, "T": 100, "alpha": 1e7, "rho": 0.5}
+CASES = [
+    *(
+        (unknown, {"bound": name})
+        for name, bound in catalogue().bounds.items()
+        for unknown in ("m", "epsilon", "delta", "lambda")
+        if unknown != "delta" or bound.measures != "expected"
+    ),
+    ("optimal-lambda", {"bound": "eq9"}),
+    ("m", {"bound": "eq9", "given": ["B"]}),
+    ("lambda", {"bound": "second-moment", "given": ["B"]}),
+    ("m", {"bound": "second-moment", "given": ["alpha"]}),
+    ("m", {"bound": "mcdiarmid", "learner": "logistic", "given": ["B"]}),
+    ("m", {"bound": "expectation", "learner": "sgd"}),
+    ("epsilon", {"bound": "loo", "loss": "squared"}),
+    ("delta", {"bound": "eq5", "beta": "log(m)/m^(2/3)"}),
+]
+
+
+@cache
+def calls(number):
+    """The function's name, and its arguments with the library's answer at each point."""
+    unknown, options = CASES[number]
+    namespace = {}
+    exec(str(formula(unknown, format="python", **options)), namespace)
+    name = f"stabsym_{options['bound']}_{unknown}".replace("-", "_")
+    found = []
+    for point in POINTS:
+        arguments = {key: (point | OWN)[key] for key in inspect.signature(namespace[name]).parameters}
+        asked = {key: value for key, value in options.items() if key != "given"} | arguments
+        solution = optimize(norm=asked.pop("N"), **asked) if "N" in asked else solve(unknown, **asked)
+        found.append((", ".join(map(repr, map(float, arguments.values()))), solution.value))
+    return name, found
+
+
+def run(language, source, expressions, folder, program):
+    if language == "c":
+        body = "".join(f'printf("%.17g\\n", {expression});' for expression in expressions)
+        (folder / "a.c").write_text(
+            f"#include <stdio.h>\n{source}\nint main(void) {{{body}}}\n", encoding="utf-8"
+        )
+        flags = ["-std=c99", "-Wall", "-Werror", "-o", folder / "a", "-lm"]
+        subprocess.run([program("cc"), folder / "a.c", *flags], check=True)
+        command = [folder / "a"]
+    else:
+        interpreter, printing = {
+            "python": (lambda: sys.executable, "print({})"),
+            "js": (lambda: program("node"), "console.log({});"),
+            "r": (lambda: program("Rscript"), 'cat(sprintf("%.17g\\n", {}))'),
+        }[language]
+        (folder / "a").write_text(
+            "\n".join([source, *map(printing.format, expressions), ""]), encoding="utf-8"
+        )
+        command = [interpreter(), folder / "a"]
+    return list(
+        map(float, subprocess.run(command, check=True, capture_output=True, text=True).stdout.split())
+    )
+
+
+@pytest.mark.xdist_group("exports")
+@pytest.mark.parametrize("language", ["python", "c", "js", "r"])
+def test_exported_functions_agree_on_the_safe_side(language, tmp_path, program):
+    sources, expressions, expected = [], [], []
+    for number, (unknown, options) in enumerate(CASES):
+        name, found = calls(number)
+        sources.append(str(formula(unknown, format=language, **options)).replace(name, f"f{number}"))
+        expressions += [f"f{number}({arguments})" for arguments, _ in found]
+        expected += [(unknown, options, value) for _, value in found]
+    answers = run(language, "\n".join(sources), expressions, tmp_path, program)
+    assert math.inf in answers
+    for answer, (unknown, options, value) in zip(answers, expected, strict=True):
+        if value is None:
+            assert answer == math.inf, (unknown, options)
+        else:
+            assert value <= answer <= max(value * (1 + 1e-9) + (unknown == "m"), 1e-300), (unknown, options)
+
+
+@pytest.mark.parametrize("language", ["c", "js", "r"])
+def test_a_bad_argument_gives_nan(language, tmp_path, program):
+    source = str(formula("m", bound="eq9", format=language))
+    good, bad = run(
+        language,
+        source,
+        [f"stabsym_eq9_m(0.1, {delta}, 0.1, 1, 1)" for delta in (0.05, 1.5)],
+        tmp_path,
+        program,
+    )
+    assert good == 1429135 and math.isnan(bad)
+
+
+def test_a_gap_that_may_rise_is_not_exported():
+    with pytest.raises(InputError, match="too optimistic"):
+        str(formula("m", bound="mcdiarmid", given=["alpha"], format="c"))

@@ -1,0 +1,49 @@
+"""The gaps, typed again from the literature in mpmath. Independent of the product on purpose."""
+
+from fractions import Fraction
+
+import mpmath
+
+mp = mpmath.mp.clone()
+mp.dps = 700
+TIE = mp.mpf(10) ** -650
+
+
+def number(value):
+    exact = Fraction(str(value))
+    return mp.mpf(exact.numerator) / exact.denominator
+
+
+def least_loss_bound(B, kappa, lam):
+    B, kappa, lam = map(number, (B, kappa, lam))
+    return B**2 * (1 + (kappa / (2 * mp.sqrt(lam)) if lam <= kappa**2 else kappa**2 / (kappa**2 + lam))) ** 2
+
+
+def gap(name, *, m, delta, M=None, B=None, lam=None, kappa=None, alpha=None, beta=None):
+    levels = (int(m) - 1).bit_length()
+    lam = lam if alpha is None else Fraction(str(alpha)) / int(m)
+    M = number(M) if B is None else least_loss_bound(B, kappa, lam)
+    m, delta = number(m), number(delta)
+    if beta is None:
+        t = number(kappa) ** 2 / number(lam)
+        beta = 4 * M * t / m
+    odds, p = (1 - delta) / delta, max(2, mp.log(1 / delta))
+    return {
+        "eq4": lambda: mp.sqrt((64 * M * m * beta + 8 * M**2) / (m * delta)),
+        "eq5": lambda: beta + (m * beta + M) * mp.sqrt(2 * mp.log(2 / delta) / m),
+        "eq9": lambda: beta + 4 * M * mp.sqrt((2 * t**2 + 4 * t + 2) * mp.log(2 / delta) / m),
+        "eq10": lambda: 2 * M * mp.sqrt((64 * t + 2) / (m * delta)),
+        "mcdiarmid": lambda: beta + ((2 * m - 1) * beta + M) * mp.sqrt(mp.log(1 / delta) / (2 * m)),
+        "be2002": lambda: beta + (2 * m * beta + M) * mp.sqrt(mp.log(1 / delta) / (2 * m)),
+        "second-moment": lambda: 2 * beta + mp.sqrt(odds * (M**2 / m + beta**2)) / 2,
+        "bkz2020": lambda: 2 * beta + mp.e * (24 * mp.sqrt(2) * p * beta * levels + 4 * M * mp.sqrt(p / m)),
+        "loo": lambda: mp.sqrt(odds * (M**2 / (4 * m) + (beta / 2) ** 2)) + beta / 2 / mp.sqrt(delta),
+    }[name]()
+
+
+def holds(name, epsilon, **quantities):
+    value = gap(name, **quantities)
+    return mp.im(value) == 0 and value <= number(epsilon) * (1 + TIE)
+
+
+BOUNDS = ["eq4", "eq5", "eq9", "eq10", "mcdiarmid", "be2002", "second-moment", "bkz2020", "loo"]

@@ -1,0 +1,146 @@
+from fractions import Fraction
+
+import pytest
+import sympy as sp
+
+from stabsym import Derivation, InputError, prove
+
+x, y = sp.symbols("x y", real=True)
+p = sp.Symbol("p", positive=True)
+k = sp.Symbol("k", integer=True)
+
+
+def outcome(derivation, **options):
+    return prove(derivation, **options).to_dict()["derivations"][0]
+
+
+def showing(goal, *premises):
+    d = Derivation("mine")
+    d.show(goal, *map(d.assume, premises))
+    return d
+
+
+@pytest.mark.parametrize(
+    ("goal", "premises"),
+    [
+        (x * y <= (x**2 + y**2) / 2, []),
+        (p + 1 / p >= 2, []),
+        (sp.sqrt(x * y) <= (x + y) / 2, [x >= 0, y >= 0]),
+        (1 / x < 0, [x < 0]),
+        (sp.log(1 + p) <= p, []),
+        (sp.log(x) < sp.log(y), [x > 0, x < y]),
+        (sp.Max(x, y) <= abs(x) + abs(y), []),
+        (sp.Eq(10 * x, 1), [sp.Eq(x, 0.1)]),
+    ],
+)
+def test_true_steps(goal, premises):
+    assert outcome(showing(goal, *premises))["status"] == "proved"
+
+
+@pytest.mark.parametrize(
+    ("goal", "premises"),
+    [
+        (x * y <= sp.Rational(99, 200) * (x**2 + y**2), []),
+        (1 / x > 0, [x <= 0, x < -1]),
+        (sp.log(1 + p) <= p / 2, [p <= 1]),
+        (sp.Min(x, y) >= x, []),
+    ],
+)
+def test_false_steps_come_with_a_witness(goal, premises):
+    found = outcome(showing(goal, *premises))
+    assert found["status"] == "refuted"
+    witness = {s: sp.Rational(Fraction(found["steps"][-1]["witness"][s.name])) for s in goal.free_symbols}
+    assert not goal.subs(witness) and all(premise.subs(witness) for premise in premises)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        sp.Eq(sp.log(4 * p), 2 * sp.log(2) + sp.log(p)),
+        sp.Le(sp.sin(x), 1, evaluate=False),
+        k**2 >= k,
+        sp.log(p) <= p / 2,
+    ],
+    ids=str,
+)
+def test_a_true_step_that_z3_cannot_see_is_unknown_and_not_false(goal):
+    assert outcome(showing(goal))["status"] == "unknown"
+
+
+def test_the_time_limit_gives_unknown():
+    z = sp.symbols("z:8", positive=True)
+    cyclic = sum(z[i] / (z[(i + 1) % 8] + z[(i + 2) % 8]) for i in range(8))
+    assert outcome(showing(cyclic >= 4), timeout=0.05)["status"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    "premises", [[x > 1, x < 0], [sp.Eq(sp.sqrt(x), y), x < 0], [sp.Eq(1 / x, y), sp.Eq(x, 0)], [p + 1 < 0]]
+)
+def test_contradictory_hypotheses_are_rejected(premises):
+    found = outcome(showing(y**2 >= y - 1, *premises))
+    assert found["status"] == "refuted" and "contradict" in found["reason"]
+
+
+def test_a_contradictory_citation_is_rejected():
+    d = Derivation("mine")
+    d.show(x > 5, d.assume(x > 1), d.cite("a misread theorem", x < 0))
+    assert outcome(d)["status"] == "refuted"
+
+
+def test_a_step_sees_only_what_it_uses():
+    d = Derivation("mine")
+    d.assume(x > 1)
+    d.show(x > 0)
+    assert outcome(d)["status"] == "refuted"
+    with pytest.raises(InputError, match="earlier step"):
+        Derivation("other").show(x > 0, d.steps[0])
+
+
+def test_algebra_does_not_divide_by_zero():
+    d = Derivation("mine")
+    d.identity((x**2 - 1) / (x - 1), x + 1)
+    assert outcome(d)["steps"][0]["witness"] == {"x": "1"}
+    d = Derivation("mine")
+    d.identity((x**2 - 1) / (x - 1), x + 1, d.assume(x > 1))
+    assert outcome(d)["status"] == "proved"
+    d = Derivation("mine")
+    same = d.assume(sp.Eq(x, y))
+    d.show(sp.false, d.show(x / y <= 0, d.assume(sp.Eq(x, 0))), same)
+    assert outcome(d)["status"] == "refuted"
+
+
+def test_a_lemma_is_owed_its_hypotheses_and_signs():
+    lemma = showing(p**2 >= p, p >= 1)
+    for known, status in ((x >= 2, "proved"), (x >= 0, "refuted")):
+        d = Derivation("mine")
+        d.recall(lemma, d.assume(known), where={p: x})
+        assert outcome(d)["status"] == status
+    d = Derivation("mine")
+    d.recall(showing(p + 1 / p >= 2), where={p: x})
+    assert outcome(d)["status"] == "refuted"
+
+
+def test_a_false_lemma_spoils_what_recalls_it():
+    d = Derivation("mine")
+    d.show(x > -1, d.recall(showing(x > 0)))
+    assert outcome(d)["status"] == "refuted"
+
+
+def test_a_cited_conclusion_is_not_called_proved():
+    d = Derivation("mine")
+    d.cite("Smith's theorem", x > 0)
+    assert (outcome(d)["status"], outcome(d)["cited"]) == ("cited", ["Smith's theorem"])
+
+
+def test_symbols_with_one_name_stay_apart():
+    other = sp.Symbol("x", positive=True)
+    assert outcome(showing(x > 5, other > 5))["status"] == "refuted"
+
+
+def test_misuse():
+    with pytest.raises(InputError, match="Eq"):
+        Derivation("mine").show(x == y)
+    with pytest.raises(InputError, match="concludes nothing"):
+        prove(Derivation("mine"))
+    with pytest.raises(InputError, match="Did you mean 'eq11'"):
+        prove("eq111")

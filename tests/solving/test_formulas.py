@@ -1,0 +1,101 @@
+import oracle
+import pytest
+import sympy as sp
+
+from stabsym import InputError, formula, rates, solve
+
+m, epsilon, delta, lam, kappa, M, N = sp.symbols("m epsilon delta lambda kappa M N", positive=True)
+L = sp.log(2 / delta)
+a, b, c = 4 * M * kappa**2 / lam, 4 * M * (1 + kappa**2 / lam) * sp.sqrt(2 * L), 4 * M * sp.sqrt(2 * L / m)
+BY_HAND = {
+    ("eq9", "m"): ((b + sp.sqrt(b**2 + 4 * a * epsilon)) / (2 * epsilon)) ** 2,
+    ("eq9", "delta"): 2 * sp.exp(-m * (epsilon - a / m) ** 2 / (32 * M**2 * (1 + kappa**2 / lam) ** 2)),
+    ("eq9", "lambda"): kappa**2 * (4 * M / m + c) / (epsilon - c),
+    ("eq9", "optimal-lambda"): kappa * sp.sqrt(4 * M / m + c) / N,
+    ("eq10", "m"): 8 * M**2 * (1 + 32 * kappa**2 / lam) / (delta * epsilon**2),
+    ("eq10", "delta"): 8 * M**2 * (1 + 32 * kappa**2 / lam) / (m * epsilon**2),
+    ("eq10", "lambda"): 32 * kappa**2 / (m * delta * epsilon**2 / (8 * M**2) - 1),
+}
+POINT = {
+    m: 10**8,
+    epsilon: sp.Rational(1, 3),
+    delta: sp.Rational(1, 7),
+    lam: sp.Rational(2, 5),
+    kappa: 3,
+    M: 2,
+    N: 5,
+}
+
+
+@pytest.mark.parametrize(("bound", "unknown"), BY_HAND)
+def test_closed_forms_equal_those_found_by_hand_and_are_as_short(bound, unknown):
+    found, expected = formula(unknown, bound=bound).expression, BY_HAND[bound, unknown]
+    assert abs((found / expected).subs(POINT).evalf(40) - 1) < 1e-30
+    assert sp.count_ops(found) <= sp.count_ops(expected) + 5
+
+
+def test_the_quartic_of_the_optimal_lambda():
+    assert str(formula("optimal-lambda", bound="eq10")).splitlines() == [
+        "lambda = 32*kappa^2*x",
+        "where x^3*(1 + x) = M^2/(512*kappa^4*m*delta*N^4)",
+    ]
+
+
+@pytest.mark.parametrize("bound", oracle.BOUNDS)
+@pytest.mark.parametrize("unknown", [m, delta, lam])
+@pytest.mark.parametrize("size", [10**8, 30])
+def test_closed_forms_and_their_conditions_agree_with_the_certified_search(bound, unknown, size):
+    closed = formula(unknown.name, bound=bound)
+    if closed.expression is None:
+        assert (bound, unknown) in {("mcdiarmid", m), ("bkz2020", m)}
+        return
+    known = {symbol: value for symbol, value in (POINT | {m: size}).items() if symbol not in (unknown, N)}
+    solution = solve(unknown.name, bound=bound, digits=30, **{s.name: value for s, value in known.items()})
+    assert bool(closed.condition.subs(known)) == (solution.decimal is not None)
+    if solution.decimal is not None:
+        value = closed.expression.subs(known).evalf(50)
+        assert (
+            sp.ceiling(value) == solution.value
+            if unknown == m
+            else abs(value / sp.Float(solution.decimal, 50) - 1) < 1e-28
+        )
+
+
+def test_with_a_label_bound_lambda_has_only_an_equation():
+    closed = formula("lambda", bound="eq9", given=["B"])
+    assert closed.expression is None
+    assert "<= epsilon" in str(closed) and "M = B^2" in str(closed)
+
+
+def test_a_formula_needs_one_bound():
+    with pytest.raises(InputError, match="one bound"):
+        formula("m", bound="eq9,eq10")
+
+
+def test_rates_match_the_slopes_of_the_gaps():
+    for rate in rates().rates:
+        if rate.name in oracle.BOUNDS:
+            for power in (10, 30, 45, 50):
+                near, far = (
+                    oracle.gap(rate.name, m=10 ** (50 * k), delta=0.1, lam=f"1e-{power * k}", kappa=1, M=1)
+                    for k in (4, 5)
+                )
+                slope = float(oracle.mp.log10(far / near) / 50)
+                assert slope == pytest.approx(
+                    float(rate.exponent.subs(*rate.exponent.free_symbols, power / 50)), abs=0.003
+                )
+                assert (slope < -0.01) == (sp.Rational(power, 50) < rate.converges_below)
+
+
+def test_section_4_3():
+    found = rates()
+    limits = {rate.name: rate.slow_limit for rate in found.rates}
+    assert limits["eq9"] == sp.oo
+    assert limits["loo"] == limits["loo, Theorem C"] == 0
+    usual = {"m": 10**6, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
+    for name, crossing, winning in (
+        ("lam", found.lambda_crossing, 1.0001),
+        ("delta", found.delta_crossing, 0.9999),
+    ):
+        sides = [usual | {name: float(crossing) * factor} for factor in (winning, 1 / winning)]
+        assert [oracle.gap("eq9", **side) < oracle.gap("eq10", **side) for side in sides] == [True, False]

@@ -1,0 +1,242 @@
+import math
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+import oracle
+import pytest
+import sympy as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracle import mp
+
+from stabsym import Bound, InputError, Learner, Quantity, optimize, solve
+
+USUAL = {"epsilon": 0.1, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
+seeded = settings(max_examples=12, derandomize=True, database=None, deadline=None)
+
+
+def decimals(low, high):
+    return st.builds(lambda digits, power: f"{digits}e{power}", st.integers(1, 99), st.integers(low, high))
+
+
+@pytest.mark.parametrize("bound", oracle.BOUNDS)
+@seeded
+@given(epsilon=decimals(-60, -2), delta=decimals(-30, -2), lam=decimals(-8, 3), kappa=decimals(-3, 1))
+def test_least_m_holds_and_one_fewer_fails(bound, epsilon, delta, lam, kappa):
+    known = {"epsilon": epsilon, "delta": delta, "lam": lam, "kappa": kappa, "M": 1}
+    least = solve("m", bound=bound, **known).value
+    assert oracle.holds(bound, m=least, **known)
+    assert least <= 2 or not oracle.holds(bound, m=least - 1, **known)
+
+
+@pytest.mark.parametrize("bound", oracle.BOUNDS)
+@pytest.mark.parametrize("unknown", ["epsilon", "delta", "lam"])
+@pytest.mark.parametrize("loss", [{"M": 2}, {"B": 0.5}], ids=["M", "B"])
+def test_real_answers_are_safe_and_have_fifty_right_digits(bound, unknown, loss):
+    if bound == "loo" and "B" in loss:
+        loss = {"M": 0.5}
+    known = {"m": 3 * 10**7, "epsilon": 0.3, "delta": 0.01, "lam": 0.2, "kappa": 1.5, **loss}
+    del known[unknown]
+    solution = solve(unknown, bound=bound, digits=50, **known)
+
+    def holds(value):
+        return oracle.holds(bound, **known, **{unknown: value})
+
+    half = Fraction(10) ** (Decimal(solution.decimal).adjusted() - 49) / 2
+    assert holds(Fraction(solution.decimal) + half)
+    assert not holds(Fraction(solution.decimal) - half)
+    assert holds(Fraction(solution.value)) and holds(repr(solution.value))
+    below = math.nextafter(solution.value, 0)
+    assert below == 0 or not (holds(Fraction(below)) and holds(repr(below)))
+
+
+def test_a_printed_gap_leads_back_to_its_sample_size():
+    for m in range(1000, 1020):
+        gap = solve("epsilon", bound="eq9", **USUAL | {"epsilon": None, "m": m}).value
+        assert solve("m", bound="eq9", **USUAL | {"epsilon": gap}).value == m
+
+
+def test_round_answers_are_exact():
+    assert solve("delta", bound="eq10", m=10**6, **USUAL | {"delta": None}).best.safe == "0.2568"
+    assert solve("lambda", bound="eq10", m=5136000, **USUAL | {"lam": None}).value == 0.1
+    nudged = USUAL | {"epsilon": Fraction(1, 10) - Fraction(1, 10**400)}
+    assert solve("m", bound="eq10", **nudged).value == 5136001
+
+
+@pytest.mark.parametrize("power", [5, 20, 29, 70])
+def test_the_least_m_lies_past_a_jump(power):
+    """The gap is below ε at 2^k, and above it again at 2^k + 1."""
+    known = {"delta": 0.05, "lam": Fraction(1, 2**power), "kappa": 1, "M": 1}
+    before, after = (oracle.gap("bkz2020", m=2**power + step, **known) for step in (0, 1))
+    epsilon = mp.nstr((before + after) / 2, 60)
+    least = solve("m", bound="bkz2020", epsilon=epsilon, **known).value
+    assert least > 2**power + 1
+    assert oracle.holds("bkz2020", epsilon, m=least, **known)
+    assert not oracle.holds("bkz2020", epsilon, m=least - 1, **known)
+
+
+def test_a_gap_that_holds_at_one_and_fails_at_two():
+    known = {"delta": "1e-3000", "lam": 0.001, "kappa": 1, "M": 1}
+    one, two = (oracle.gap("mcdiarmid", m=m, **known) for m in (1, 2))
+    assert one < two
+    assert solve("m", bound="mcdiarmid", epsilon=mp.nstr((one + two) / 2, 20), **known).value == 3
+
+
+def test_a_window_at_fixed_alpha():
+    known = {"epsilon": 0.1, "delta": 0.05, "alpha": 10**6, "kappa": 1, "M": 1}
+    solution = solve("m", bound="mcdiarmid", **known)
+    first, last = solution.window
+    assert solution.value == first == 151
+    assert [oracle.holds("mcdiarmid", m=m, **known) for m in (first - 1, first, last, last + 1)] == [
+        False,
+        True,
+        True,
+        False,
+    ]
+    assert "mcdiarmid never converges" in str(solution)
+    assert solve("m", **known).bound == "second-moment", "an answer that lasts beats a window"
+
+
+def test_alpha_with_a_label_bound():
+    known = {"epsilon": 0.5, "delta": 0.05, "alpha": 10**5, "kappa": 1, "B": 1}
+    first, last = solve("m", bound="second-moment", **known).window
+    assert [oracle.holds("second-moment", m=m, **known) for m in (first - 1, first, last, last + 1)] == [
+        False,
+        True,
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("formula", "beta"),
+    [
+        ("log(m)/m", lambda m: mp.log(m) / m),
+        ("log(log(m))/m", lambda m: mp.log(mp.log(m)) / m),
+        ("1/m^0.75", lambda m: m ** mp.mpf(-0.75)),
+        ("min(1/m, 1e-6)", lambda m: min(1 / m, oracle.number("1e-6"))),
+        ("1/(m + 5) + 1/(1 + (m - 1e8)^2)", lambda m: 1 / (m + 5) + 1 / (1 + (m - 10**8) ** 2)),
+    ],
+)
+def test_a_users_beta(formula, beta):
+    least = solve("m", bound="eq5", beta=formula, epsilon=0.1, delta=0.05, M=1).value
+    verdicts = [
+        oracle.holds("eq5", 0.1, m=m, delta=0.05, M=1, beta=beta(mp.mpf(m))) for m in (least - 1, least)
+    ]
+    assert verdicts == [False, True]
+    assert "1e8" not in formula or least > 10**8, "a narrow spike must not be stepped over"
+
+
+def test_a_negative_beta_never_gives_an_answer():
+    assert solve("m", beta="-1/m", epsilon=0.1, delta=0.05, M=1).value is None
+    assert solve("m", bound="eq5", beta="1/m - 1e-6", epsilon=0.1, delta=0.05, M=1).window[1] == 10**6
+    with pytest.raises(InputError, match="negative"):
+        solve("epsilon", beta="1/m - 1", m=10, delta=0.05, M=1)
+
+
+@pytest.mark.parametrize(("loss", "M", "L"), [("absolute", 6, 1), ("squared", 36, 12)])
+def test_theorem_c(loss, M, L):
+    u, m, delta = 4 / 5, 1000, 0.05
+
+    def gamma(n):
+        return L * 3 * (1 + 2 * u) * math.sqrt(u / (4 * n))
+
+    expected = math.sqrt((1 - delta) / delta * (M**2 / (4 * m) + gamma(m - 1) ** 2)) + gamma(m) / math.sqrt(
+        delta
+    )
+    solution = solve("epsilon", bound="loo", loss=loss, B=3, kappa=2, alpha=5, m=m, delta=delta)
+    assert solution.value == pytest.approx(expected, rel=1e-14)
+    assert any("clipped" in assumption for assumption in solution.assumptions)
+
+
+def test_other_learners():
+    svm = solve("epsilon", learner="svm", bound="eq5", m=1000, delta=0.05, lam=0.02, kappa=1)
+    assert svm.value == pytest.approx(float(oracle.gap("eq5", m=1000, delta=0.05, M=6, beta=mp.mpf(1) / 20)))
+    descent = {"L": 2, "s": 1, "eta": 0.5, "T": 10}
+    assert solve("m", learner="sgd", epsilon=0.1, **descent).value == 400
+    full = solve("epsilon", learner="gradient-descent", bound="eq4", m=400, delta=0.5, M=1, **descent)
+    assert full.value == pytest.approx(float(oracle.gap("eq4", m=400, delta=0.5, M=1, beta=mp.mpf(1) / 10)))
+
+
+def test_a_users_own_bound_and_learner():
+    size = sp.Symbol("k", positive=True)
+    learner = Learner("mine", remove_one=size / sp.Symbol("m"), parameters=(Quantity(size, "neighbours"),))
+    bound = Bound("twice", "2*beta + M/sqrt(m*delta)")
+    solution = solve("epsilon", learner=learner, bound=bound, k=3, m=400, delta=0.25, M=1)
+    assert solution.decimal == "0.13"
+    assert solution.command == ()
+
+
+@pytest.mark.parametrize("bound", ["eq9", "eq10", "second-moment"])
+@pytest.mark.parametrize("norm", [1, 0.01])
+def test_the_optimum_with_a_label_bound(bound, norm):
+    known = {"m": 10**6, "delta": 0.05, "kappa": 1, "B": 1}
+    solution = optimize(norm=norm, bound=bound, digits=30, **known)
+    best = Fraction(solution.decimal)
+
+    def cost(lam):
+        return oracle.number(lam) * oracle.number(norm) ** 2 + oracle.gap(bound, lam=lam, **known)
+
+    assert all(cost(best) < cost(best * (1 + Fraction(side, 10**25))) for side in (-1, 1))
+    assert cost(best) <= solution.best.objective <= cost(best) * (1 + 1e-14)
+    (lam,) = solution.equation.free_symbols
+    assert solution.equation.lhs.subs(lam, best * 0.999) * solution.equation.lhs.subs(lam, best * 1.001) < 0
+
+
+@pytest.mark.parametrize(("bound", "degree"), [("eq9", 6), ("eq10", 12)])
+def test_the_degree_of_the_stationary_equation(bound, degree):
+    equation = optimize(norm=1, bound=bound, m=10**6, delta=0.05, kappa=1, B=1).equation
+    root = sp.Symbol("s", positive=True)
+    assert sp.degree(equation.lhs.subs(*equation.free_symbols, root**2), root) == degree
+
+
+def test_the_cure_for_an_unattainable_target_works():
+    known = {"bound": "eq9", "epsilon": 0.1, "delta": 0.05, "kappa": 1, "M": 1}
+    reason = solve("lambda", m=100, **known).reason
+    floor, size = re.search(r"at ([\d.]+)\. .* m to ([\d,]+)", reason).groups()
+    size = int(size.replace(",", ""))
+    assert solve("lambda", m=size, **known).value is not None
+    assert solve("lambda", m=size - 1, **known).value is None
+    assert solve("lambda", m=100, **known | {"epsilon": floor}).value is not None
+
+
+def test_a_floor_that_equals_the_target_is_not_reached():
+    assert solve("lambda", bound="eq10", m=16000, **USUAL | {"lam": None}).value is None
+
+
+def test_vacuous_answers_and_the_note_on_kappa():
+    assert solve("delta", bound="eq10", m=100, **USUAL | {"delta": None}).vacuous
+    assert solve("m", **USUAL | {"epsilon": 1}).vacuous
+    plain = solve("m", **USUAL | {"epsilon": 0.999})
+    assert not plain.vacuous and not plain.notes
+    assert "printed paper" in solve("m", **USUAL | {"kappa": 2}).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"learner": "sgd", "bound": "eq5"}, "only in expectation"),
+        ({"bound": "eq9,loo"}, "cannot be ranked"),
+        ({"beta": "1/m", "bound": "be2002"}, "remove-one"),
+        ({"beta": "1/m", "bound": "loo"}, "remove-one"),
+        ({"learner": "svm", "bound": "eq9"}, "ridge alone"),
+        ({"bound": "loo", "M": None, "B": 1}, "--loss"),
+        ({"bound": "eq9", "loss": "absolute", "M": None, "B": 1}, "--bound loo"),
+        ({"bound": "loo", "loss": "error", "M": None, "B": 2}, "B = 1"),
+        (
+            {"learner": "sgd", "lam": None, "kappa": None, "delta": None, "L": 1, "s": 1, "eta": 3, "T": 1},
+            "2/s",
+        ),
+        ({"kappa": None}, "Missing --kappa"),
+        ({"alpha": 1}, "not both"),
+        ({"B": 1}, "not both"),
+        ({"m": 5}, "is the unknown"),
+        ({"sigma": 1}, "plays no part"),
+        ({"kapa": 1}, "Did you mean 'kappa'"),
+        ({"digits": 0}, "digits"),
+    ],
+)
+def test_refusals(change, message):
+    with pytest.raises(InputError, match=message):
+        solve("m", **USUAL | change)
