@@ -37,6 +37,8 @@ def similarity(left: Floats, right: Floats) -> Floats:
 
 
 class _Cauchy(Kernel):
+    """`similarity` in the form that the exact network takes."""
+
     @property
     def kappa_squared(self) -> Fraction:
         return Fraction(1)

@@ -18,7 +18,7 @@ from stabsym.theory.quantities import m
 MOST_ROWS = 10**12
 _METRIC_SHARE = 0.7
 _USUAL_ALPHA = 2.0
-_ROWS_TO_TUNE = 60
+_ROWS_TO_TUNE = 50
 _ZOOMS = (0.35, 0.6, 1.0, 1.6)
 _ALPHAS = 2 ** np.arange(-5, 10.1, 0.5)
 _PATH = 2 ** np.arange(-14, 10.1, 0.5)
@@ -79,7 +79,7 @@ class Forecast:
         )
         tunable = len(labels) >= _ROWS_TO_TUNE
         zooms = _ZOOMS if tunable else (1.0,)
-        self._alphas: Floats = _ALPHAS if tunable else np.ones(1)
+        self._alphas: Floats = _ALPHAS if tunable else np.array([_USUAL_ALPHA])
         self._trials = []
         for done, zoom in enumerate(zooms):
             progress("Choosing the bandwidth on the pilot", done, len(zooms))
