@@ -2,48 +2,41 @@
 
 from collections.abc import Callable
 from functools import cache
+from pkgutil import resolve_name
+from typing import Any
 
 from stabsym.proof.derivation import Derivation
-from stabsym.theory.bounds import (
-    be2002,
-    bkz2020,
-    eq4,
-    eq5,
-    eq9,
-    eq10,
-    expectation,
-    loo,
-    mcdiarmid,
-    second_moment,
-)
-from stabsym.theory.learners import descent, lipschitz, ridge
+from stabsym.theory.records import Bound, Learner
 
-BOUNDS = {
-    bound.name: bound
-    for bound in (
-        eq9.EQ9,
-        eq10.EQ10,
-        eq4.EQ4,
-        eq5.EQ5,
-        mcdiarmid.MCDIARMID,
-        be2002.BE2002,
-        second_moment.SECOND_MOMENT,
-        bkz2020.BKZ2020,
-        loo.LOO,
-        expectation.EXPECTATION,
-    )
-}
-LEARNERS = {
-    learner.name: learner
-    for learner in (
-        ridge.RIDGE,
-        lipschitz.SVM,
-        lipschitz.SVR,
-        lipschitz.LOGISTIC,
-        descent.GRADIENT_DESCENT,
-        descent.SGD,
-    )
-}
+_BOUNDS = (
+    "eq9:EQ9",
+    "eq10:EQ10",
+    "eq4:EQ4",
+    "eq5:EQ5",
+    "mcdiarmid:MCDIARMID",
+    "be2002:BE2002",
+    "second_moment:SECOND_MOMENT",
+    "bkz2020:BKZ2020",
+    "loo:LOO",
+    "expectation:EXPECTATION",
+)
+_LEARNERS = (
+    "ridge:RIDGE",
+    "lipschitz:SVM",
+    "lipschitz:SVR",
+    "lipschitz:LOGISTIC",
+    "descent:GRADIENT_DESCENT",
+    "descent:SGD",
+)
+
+
+def _load(package: str, entries: tuple[str, ...]) -> dict[str, Any]:
+    records = (resolve_name(f"stabsym.theory.{package}.{entry}") for entry in entries)
+    return {record.name: record for record in records}
+
+
+BOUNDS: dict[str, Bound] = _load("bounds", _BOUNDS)
+LEARNERS: dict[str, Learner] = _load("learners", _LEARNERS)
 
 
 @cache

@@ -1,0 +1,44 @@
+"""Runs the examples in the README and the docs, each page in a folder of its own."""
+
+import re
+import shlex
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name
+)
+def test_examples(page, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(files("stabsym") / "data" / "diamonds.csv.gz", tmp_path)
+    namespace = {"__name__": "example"}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(compile(block, page.name, "exec"), namespace)
+            continue
+        for session in re.split(r"^\$ stabsym ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+            command, *shown = session.splitlines()
+            result = cli(*shlex.split(command))
+            assert (result.returncode == 2) == "".join(shown).startswith("Error"), result.stderr
+            printed = " ".join((result.stdout + result.stderr).split())
+            for line in shown:
+                assert all(" ".join(part.split()) in printed for part in line.split("…")), (command, line)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = (line for line in PAGES[0].read_text("utf-8").splitlines() if "bin/pytest" in line)
+    assert command in (ROOT / ".ci" / "run").read_text()
