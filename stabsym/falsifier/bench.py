@@ -80,6 +80,12 @@ class Bench:
                 kept.append((symbol, expression))
         return kept[::-1]
 
+    @property
+    def undefined(self) -> set[str]:
+        """The symbols that the claim rests on, and that have no meaning here."""
+        inner = {symbol.name for _, expression in self.definitions for symbol in expression.free_symbols}
+        return (self.mentioned | inner) - set(self.symbols)
+
     @cached_property
     def whole_space(self) -> Space:
         axes = (*self.design.axes(), *self.algorithm.axes(self.design.atoms))

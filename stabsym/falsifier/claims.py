@@ -83,9 +83,10 @@ _GAPS = {Gap.TRAINING: Left.GAP_TAIL, Gap.LEAVE_ONE_OUT: Left.LOO_TAIL, Gap.EXPE
 
 
 def _subject(learner: Learner, kind: Stability) -> Subject:
-    stability = learner.stability(kind)
-    loss_bound = () if learner.loss_bound is None else ((M, learner.loss_bound),)
-    return Subject(learner, (*loss_bound, (beta, stability), (beta_fewer, on_fewer_points(stability))))
+    definitions = [] if learner.loss_bound is None else [(M, learner.loss_bound)]
+    if (stability := learner.stability(kind)) is not None:
+        definitions += [(beta, stability), (beta_fewer, on_fewer_points(stability))]
+    return Subject(learner, tuple(definitions))
 
 
 def _clipped(piloted: bool = False) -> tuple[Subject, ...]:

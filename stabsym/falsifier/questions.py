@@ -76,9 +76,10 @@ def restated(claim: Claim, formula: str | None, assumptions: Sequence[str]) -> C
 def meaningful_benches(claim: Claim) -> list[Bench]:
     """A formula in λ, for instance, says nothing about a table of losses."""
     every = list(benches(claim))
-    meaningful = [bench for bench in every if bench.mentioned <= set(bench.symbols)]
+    meaningful = [bench for bench in every if not bench.undefined]
     if not meaningful:
         raise InputError(
-            f"No algorithm behind {claim.name} has all of {', '.join(sorted(every[0].mentioned))}."
+            f"{claim.name} needs {', '.join(sorted(every[0].undefined))}, which {every[0].algorithm.title} "
+            f"does not define. Write it with {', '.join(every[0].symbols)}."
         )
     return meaningful

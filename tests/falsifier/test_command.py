@@ -67,6 +67,11 @@ def test_a_learner_without_a_solver_is_sent_to_the_assertion():
         stabsym.verify("beta", learner=stabsym.Learner("mine", replace_one="1/m"))
 
 
+def test_a_learner_whose_stability_needs_a_loss_bound_must_give_one():
+    with pytest.raises(stabsym.InputError, match="needs M"):
+        stabsym.verify("mcdiarmid-risk", learner=stabsym.Learner("ridge", replace_one="M/m"))
+
+
 def campaigns(jobs):
     """One that runs to its end, and one that a refutation cuts short."""
     survivor = stabsym.verify("eq5", examples=10, seed=5, jobs=jobs)

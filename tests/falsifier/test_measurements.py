@@ -9,7 +9,7 @@ from scipy import stats
 
 from stabsym.falsifier.bench import benches
 from stabsym.falsifier.claims import CLAIMS, Left, claims_about
-from stabsym.falsifier.questions import restated
+from stabsym.falsifier.questions import find_claims, restated
 from stabsym.falsifier.rounds import judge, simulation_bench, tally
 from stabsym.falsifier.space import batch_of
 from stabsym.falsifier.witnesses import witness
@@ -36,7 +36,7 @@ def run_script(bench, case):
 
 
 def distinct_benches():
-    every = [b for claim in CLAIMS.values() if claim.left is not Left.COVERAGE for b in benches(claim)]
+    every = [b for claim in find_claims((), None) if claim.left is not Left.COVERAGE for b in benches(claim)]
     return {(b.claim.left, b.algorithm.title, b.design.atoms): b for b in every}.values()
 
 
