@@ -21,7 +21,7 @@ _WIDTH = 100
 
 
 def papers_answer(solution: Solution) -> Answer:
-    """The best of the bounds that the paper states for the network."""
+    """The better of (9) and (10)."""
     return min(
         (answer for answer in solution.answers if answer.bound.name in PAPERS_BOUNDS), key=lambda a: a.rank
     )
@@ -102,7 +102,7 @@ class Report(Result):
         sound = sum(each.status in (Status.PROVED, Status.CITED) for each in derivations)
         survivors = [claim for claim in claims if not claim.witness]
         tight = sum(claim.tightness >= TIGHT for claim in survivors)
-        verdict = "says nothing" if example.paper.risk >= example.constant_error else "is informative"
+        verdict = "say nothing" if example.paper.risk >= example.constant_error else "are informative"
         return [
             (
                 "The paper",
@@ -111,7 +111,7 @@ class Report(Result):
             ),
             (
                 "Sample size",
-                f"For {given}, the paper needs {shown_value(papers_answer(sizes))} points and "
+                f"For {given}, (9) and (10) need at least {shown_value(papers_answer(sizes))} points, and "
                 f"{sizes.bound} needs {shown_value(sizes.best)}.",
             ),
             (
@@ -125,8 +125,8 @@ class Report(Result):
             ),
             (
                 "Example",
-                f"On {example.fitted:,} rows with labels scaled into [−1, 1], the paper's bound {verdict}: "
-                f"it allows a squared error of {figure(example.paper.risk, up=True, digits=3)}, "
+                f"At m = {example.fitted:,}, with labels scaled into [−1, 1], (9) and (10) {verdict}: "
+                f"they allow a squared error of {figure(example.paper.risk, up=True, digits=3)}, "
                 f"and a constant gives {figure(example.constant_error, digits=3)}.",
             ),
             (

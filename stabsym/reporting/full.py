@@ -120,5 +120,5 @@ def _draw_example(example: Example, figure: Figure) -> None:
     shifts.loglog(measured[:, 0], measured[:, 2], "o:", markersize=3, color="#D55E00", label="a far label")
     shifts.loglog(measured[:, 0], measured[:, 3], "s:", markersize=3, color="#0072B2", label="a new row")
     shifts.set(xlabel=figures.AXIS_LABELS[lam], ylabel=r"$\|f_{S^i} - f_S\|$")
-    risks.legend(loc="upper left", labelspacing=0.2)
+    risks.legend(loc="best", labelspacing=0.2)
     shifts.legend(loc="upper right", labelspacing=0.2)

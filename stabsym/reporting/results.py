@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import sympy as sp
+
 from stabsym.errors import InputError
 from stabsym.reporting import numbers
 from stabsym.reporting.build import Written, publish
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from stabsym.certificate.result import Certificate
     from stabsym.falsifier.results import Verification
     from stabsym.proving.api import Proofs
+
+_LONGEST_STABILITY = 20
 
 
 def write_report(result: Result, directory: str | Path, *, pdf: bool = True) -> Written:
@@ -66,7 +70,10 @@ def _solution(solution: Solution) -> Content:
 
     question, best = solution.question, solution.best
     name = "optimize" if question.unknown == OPTIMUM else "solve"
-    gap = question.gap_in_loss_bound(best.bound)
+    stability = question.learner.stability(best.bound.needs)
+    # A long β keeps its name, or the formulas that hold it would shrink past reading.
+    named = sp.count_ops(stability) > _LONGEST_STABILITY
+    gap = best.bound.gap if named else question.gap_in_loss_bound(best.bound)
     drawn = {}
     with suppress(InputError):  # Numbers past the range of a plot still have a report.
         draw = partial(figures.draw_solution, solution, figures.plot_variable(solution))
@@ -79,10 +86,11 @@ def _solution(solution: Solution) -> Content:
             if q.symbol in solution.values
         ],
         "numerals": {symbol: numbers.given(value) for symbol, value in solution.values.items()},
+        "stability": stability,
         "gap": gap,
         "loss_bound": question.loss_bound if question.loss_bound != M and gap.has(M) else None,
         "objective": objective(gap),
-        "form": None if question.variable == epsilon else closed_form(question, best.bound),
+        "form": None if named or question.variable == epsilon else closed_form(question, best.bound),
         "answers": [(answer, remark(answer)) for answer in sorted(solution.answers, key=lambda a: a.rank)],
         "optimum": question.unknown == OPTIMUM,
     }

@@ -44,7 +44,7 @@ _ESCAPES = {char: "\\" + char for char in "#$%&_{}"} | {
     "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\ldots{}", "©": r"\copyright{}",
 }  # fmt: skip
 
-_LONGEST_UNBROKEN = 20
+_LONGEST_UNBROKEN = 16
 
 
 def _character(char: str, in_greek: bool) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from stabsym.reporting import api
+from stabsym.reporting.build import publish
 from stabsym.theory.catalogue import BOUNDS, LEARNERS
 from stabsym.theory.records import Bound
 
@@ -96,10 +97,14 @@ def test_a_new_bound_appears_with_no_other_change(quick, monkeypatch):
     )
 
 
-def test_the_fragment_refers_to_no_figure_and_no_bibliography(default):
-    fragment = default.files.fragment.read_text(encoding="utf-8")
-    assert r"\includegraphics" not in fragment and r"\cite" not in fragment
-    assert set(re.findall(r"ref\{(.*?)\}", fragment)) <= set(re.findall(r"\\label\{(.*?)\}", fragment))
+def test_the_fragment_fits_a_narrow_page_with_no_figure_or_bibliography(default, tmp_path, program):
+    program("pdflatex")
+    packages = r"\usepackage{amsmath,amssymb,amsthm,array,booktabs,graphicx,longtable}"
+    paper = rf"\documentclass{{article}}{packages}\begin{{document}}\input{{part}}\end{{document}}"
+    assert (
+        publish("paper", paper, "", {"part.tex": default.files.fragment.read_bytes()}, tmp_path).warnings
+        == ()
+    )
 
 
 @pytest.mark.parametrize(

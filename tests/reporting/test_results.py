@@ -60,6 +60,18 @@ CASES = {
         ),
         ["_my $1%", "no command reproduces it"],
     ),
+    "long beta": (
+        lambda: stabsym.solve(
+            "epsilon",
+            m=999,
+            delta=0.5,
+            M=1,
+            bound="eq4",
+            digits=1000,
+            beta="+".join(f"log(m+{i})/m^2" for i in range(1, 22)),
+        ),
+        ["--digits 1000"],
+    ),
     "optimize": (lambda: stabsym.optimize(m=10**6, norm=1, bound="eq10", **USUAL), ["0.10845431845"]),
     "optimize with B": (
         lambda: stabsym.optimize(m=10**6, norm=1, delta=0.05, kappa=2, B=1, bound="eq9"),
