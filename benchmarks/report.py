@@ -21,7 +21,7 @@ def main():
     print("| `stabsym report --no-pdf` | measured | target |")
     print("| --- | --- | --- |")
     print(f"| time | {report:.0f} s, or {report / yardstick:.0f}× `import sympy` | about 30 s on two cores |")
-    print(f"| peak memory | {peak / 1e6:.0f} MB | under 1 GB |")
+    print(f"| peak memory, of the larger of its two processes | {peak / 1e6:.0f} MB | under 1 GB |")
 
 
 if __name__ == "__main__":

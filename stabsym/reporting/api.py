@@ -14,6 +14,7 @@ from stabsym.falsifier.api import verify
 from stabsym.falsifier.limits import require_whole
 from stabsym.proving.api import prove
 from stabsym.proving.inverses import inverse_derivations
+from stabsym.reporting.background import second_process
 from stabsym.reporting.build import require_folder
 from stabsym.reporting.example import PAPERS_BOUNDS, work_example
 from stabsym.reporting.findings import Report
@@ -72,31 +73,35 @@ def report(
 
     progress("Reading the table", 0, 1)
     split = split_table(_read(file), target, label_range=ends, seed=seed, drop=drop, conventions=conventions)
-    certificate = certify_split(split, "absolute", level, seed, holdout=False, progress=progress)
-    progress("Fitting the network", 0, 1)
-    example = work_example(split, level)
-    # The other bounds' inverses would take three times as long as all of these, and the report prints none.
-    inverses = [
-        name
-        for name in inverse_derivations()
-        if name.endswith("-falls") or name.partition("-")[0] in PAPERS_BOUNDS
-    ]
-    proofs = prove(*derivations(), *inverses, progress=progress)
-    verification = verify(
-        seed=seed, examples=_DRAWS, progress=lambda _, done, total: progress("Verifying", done, total)
-    )
+    name = Path(file).name if isinstance(file, str | PathLike) else "data frame"
+    with second_process() as worker:
+        search, limits = worker.submit(verify, seed=seed, examples=_DRAWS), worker.submit(rates)
+        certificate = certify_split(split, "absolute", level, seed, holdout=False, progress=progress)
+        progress("Fitting the network", 0, 1)
+        example = work_example(split, level)
+        proofs = prove(*_derivation_names(), progress=progress)
+        progress("Searching for counterexamples", 0, 1)
+        findings = Report(
+            table=None if file is None else name,
+            sample_sizes=tuple(solve_one(pose("m", given), given, DEFAULT_DIGITS) for given in _SETTINGS),
+            rates=limits.result(),
+            proofs=proofs,
+            verification=search.result(),
+            example=example,
+            certificate=certificate,
+            command=table_command("report", file, flags, label_range, drop),
+        )
     progress("Writing the report", 0, 1)
-    findings = Report(
-        table=None if file is None else Path(file).name if isinstance(file, str | PathLike) else "data frame",
-        sample_sizes=tuple(solve_one(pose("m", given), given, DEFAULT_DIGITS) for given in _SETTINGS),
-        rates=rates(),
-        proofs=proofs,
-        verification=verification,
-        example=example,
-        certificate=certificate,
-        command=table_command("report", file, flags, label_range, drop),
-    )
     return replace(findings, files=write_report(findings, Path(directory), pdf=pdf))
+
+
+def _derivation_names() -> list[str]:
+    """All but the other bounds' inverses, which are slow to check and are not in the report."""
+    inverses = inverse_derivations()
+    return [
+        *derivations(),
+        *(n for n in inverses if n.endswith("-falls") or n.partition("-")[0] in PAPERS_BOUNDS),
+    ]
 
 
 def _read(file: Source | None) -> Table:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +27,7 @@ def quick(default, monkeypatch, tmp_path):
     monkeypatch.setattr(api, "prove", lambda *names, **options: default.proofs)
     monkeypatch.setattr(api, "verify", lambda **options: default.verification)
     monkeypatch.setattr(api, "rates", lambda: default.rates)
+    monkeypatch.setattr(api, "second_process", ThreadPoolExecutor)
     monkeypatch.chdir(tmp_path)
 
 
