@@ -60,13 +60,11 @@ def main():
     )
     print("| task | peer | peer's time | ours | ratio | target |")
     print("| --- | --- | --- | --- | --- | --- |")
-    print(
-        f"| a million sample sizes from (9) | SciPy's `find_root` | {peer:.1f} s | {closed:.2f} s | {peer / closed:.0f}× faster | 20× |"
-    )
-    for task, time, target in (("`solve m --bound eq9`", one, 3), ("`solve m`, all bounds", every, 4)):
-        print(
-            f"| {task}, whole process | `import sympy` | {sympy:.2f} s | {time:.2f} s | {time / sympy:.1f}× as long | {target}× |"
-        )
+    task = "a million sample sizes from (9) | SciPy's `find_root`"
+    print(f"| {task} | {peer:.1f} s | {closed:.2f} s | {peer / closed:.0f}× faster | 20× |")
+    for command, time, target in (("`solve m --bound eq9`", one, 3), ("`solve m`, all bounds", every, 4)):
+        task = f"{command}, whole process | `import sympy`"
+        print(f"| {task} | {sympy:.2f} s | {time:.2f} s | {time / sympy:.1f}× as long | {target}× |")
 
 
 if __name__ == "__main__":

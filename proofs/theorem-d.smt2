@@ -95,7 +95,7 @@
 (assert (> v0_m 0.0))
 (assert (>= v0_m 1.0))
 (assert (> v3_u 0.0))
-(assert (not (>= (* v2_R_true v1_inverse0 v3_u (* v4_L v4_L) (* (+ 1.0 (* 2.0 v3_u)) (+ 1.0 (* 2.0 v3_u)))) 0.0)))
+(assert (not (and (distinct (+ (- 1.0) v0_m) 0.0) (>= (* v2_R_true v1_inverse0 v3_u (* v4_L v4_L) (* (+ 1.0 (* 2.0 v3_u)) (+ 1.0 (* 2.0 v3_u)))) 0.0))))
 (check-sat)
 (reset)
 ; step 19

@@ -9,9 +9,10 @@ import sympy as sp
 
 from stabsym.certificate.figures import MEASURES, confidence, figure, risk_figure, roughly
 from stabsym.certificate.result import as_markdown, bullets, paragraphs
-from stabsym.certificate.task import Values, evaluate, forecast_gap
+from stabsym.certificate.task import Values, forecast_gap
 from stabsym.certificate.tuning import Choice, Forecast, growing
 from stabsym.result import Result
+from stabsym.solving.floats import evaluate
 from stabsym.tables.split import pilot_size
 from stabsym.theory.bounds.certificate import CERTIFICATE_GAP, e_norm
 from stabsym.theory.lemmas.leave_one_out import R_0

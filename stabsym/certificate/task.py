@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import sympy as sp
 
 from stabsym.certificate.ridge import KAPPA_SQUARED
 from stabsym.errors import InputError, unknown_name
+from stabsym.solving.floats import evaluate
 from stabsym.solving.intervals import upper_float
 from stabsym.tables.table import Floats
 from stabsym.theory import losses, quantities
@@ -36,18 +36,6 @@ def read_delta(given: object) -> Fraction:
     if delta < _SMALLEST_DELTA:
         raise InputError(f"delta is {given}. Give at least {float(_SMALLEST_DELTA):g}.")
     return delta
-
-
-@cache
-def _numeric(expression: sp.Expr) -> tuple[list[sp.Symbol], Any]:
-    symbols = sorted(expression.free_symbols, key=str)
-    return symbols, sp.lambdify(symbols, expression, "numpy")
-
-
-def evaluate(expression: sp.Expr, values: Values) -> Floats:
-    """In floating point, over arrays."""
-    symbols, function = _numeric(expression)
-    return np.asarray(function(*(np.asarray(values[symbol], dtype=np.float64) for symbol in symbols)))
 
 
 def forecast_gap(values: Values) -> Floats:

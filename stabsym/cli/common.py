@@ -1,6 +1,7 @@
 """The flags and the output that the commands share."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from stabsym.result import Progress, Result
+from stabsym.result import Progress, Result, silent
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ReportDir = Annotated[
@@ -20,16 +21,17 @@ ReportDir = Annotated[
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on standard error that disappears when the work ends."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
     from rich import console, progress
 
-    terminal = console.Console(stderr=True)
     with progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        console=terminal,
+        console=console.Console(stderr=True),
         transient=True,
-        disable=not terminal.is_terminal,
     ) as bar:
         task = bar.add_task("", total=None)
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

@@ -61,5 +61,9 @@ def listed(flags: Mapping[str, Any]) -> dict[str, list[str]]:
                     f"{flag(name)} is {joined!r}, but a comma separates the values of a list. "
                     "Write 0.05 with a point, and 1000000 as 1_000_000 or 1e6."
                 )
+            if re.fullmatch(r"\d{1,3}(,\d{3})+", given[0]):
+                typer.echo(
+                    f"{flag(name)} {given[0]} is read as a list. For one number, drop the commas.", err=True
+                )
             lists[name] = joined.split(",")
     return lists

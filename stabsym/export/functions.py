@@ -18,7 +18,7 @@ from stabsym.theory.quantities import LEVELS, M, Quantity, delta, epsilon, m
 MARGIN = "1e-13"
 """ε shrinks by this share first. That is hundreds of roundings, and sound even where ε − c cancels."""
 SMALLEST, LARGEST, SMALLEST_DELTA = "1e-30", "1e30", "1e-100"
-"""Within these, no product in a gap of the catalogue overflows or underflows."""
+"""Within these, no gap of the catalogue loses a term that matters to underflow."""
 
 
 def function_source(question: Question, form: ClosedForm | None, language: str) -> str:
@@ -29,7 +29,7 @@ def function_source(question: Question, form: ClosedForm | None, language: str) 
     inputs = [quantity for quantity in question.quantities.values() if quantity.name in needed]
     arguments = [identifier(quantity.symbol) for quantity in inputs]
     conditions = [
-        *question.learner.conditions,
+        *question.conditions,
         *(sp.Ge(g, 0, evaluate=False) for g in question.guards(bound)),
     ]
     checks = [_in_range(quantity, bound.least_m) for quantity in inputs]
@@ -114,6 +114,7 @@ def _closed(question: Question, form: ClosedForm, language: str) -> list[str]:
     if form.condition is not sp.true:
         lines.append(syntax.unless([code(form.condition, language)], syntax.give.format(syntax.infinity)))
     lines.append(syntax.let.format("answer", f"({code(form.expression, language)}) * (1 + {MARGIN})"))
+    lines.append(syntax.unless(["answer >= 0"], syntax.give.format(syntax.infinity)))
     whole = question.variable == m
     least = question.bounds[0].least_m if whole else "1e-300"  # A δ that underflows must not become 0.
     lines.append(syntax.block(syntax.when.format(f"answer < {least}"), syntax.give.format(least)))

@@ -54,7 +54,7 @@ def _find_claim(name: str | Bound, known: dict[str, Claim], learner: Learner | N
     if isinstance(name, Bound) or name.removesuffix("-failure") in BOUNDS:
         bound = name if isinstance(name, Bound) else BOUNDS[name.removesuffix("-failure")]
         if reason := objection(bound, learner or RIDGE):
-            raise InputError(reason.partition(" Use --")[0].partition(" Leave out --")[0])
+            raise InputError(reason)
         return bound_claim(bound, learner)
     if learner and name in CLAIMS:
         raise InputError(f"The claim {name} is not about {learner.name}. Choose from: {', '.join(known)}.")

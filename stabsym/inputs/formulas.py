@@ -76,6 +76,14 @@ def parse_formula(text: str, symbols: Mapping[str, sp.Symbol]) -> sp.Expr:
     return build(tree.body, 0)
 
 
+def plain(expression: sp.Basic) -> sp.Basic:
+    """A user's SymPy object with floats as the decimals that they print as, and only natural logarithms."""
+    decimals = {number: sp.Rational(repr(float(number))) for number in expression.atoms(sp.Float)}
+    return expression.xreplace(decimals).replace(
+        lambda part: isinstance(part, sp.log) and len(part.args) == 2, lambda part: sp.log(*part.args)
+    )
+
+
 def _power(base: sp.Expr, exponent: sp.Expr, written: str) -> sp.Expr:
     _check_exponent(exponent, written)
     return base**exponent

@@ -1,6 +1,6 @@
-"""Reading a user's number exactly."""
+"""Reading and writing a user's number exactly."""
 
-from decimal import Decimal, InvalidOperation
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, Inexact, InvalidOperation
 from fractions import Fraction
 from numbers import Rational
 from reprlib import repr as shortened
@@ -30,3 +30,13 @@ def exact(value: object, name: str) -> Fraction:
     if any(abs(part.adjusted()) > MAX_EXPONENT for part in parts):
         raise InputError(f"{name} is {shortened(written)}. Keep its exponent within ±{MAX_EXPONENT:,}.")
     return Fraction(parts[0]) / Fraction(parts[1])
+
+
+def written(value: Fraction) -> str:
+    """A number, exactly, in a form that reads back."""
+    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
+    context = Context(prec=MAX_LENGTH, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    number = context.normalize(context.divide(top, bottom))
+    if context.flags[Inexact]:
+        return f"{top}/{bottom}"
+    return f"{number:f}" if -7 < number.adjusted() < 16 else f"{number:e}"

@@ -150,7 +150,12 @@ def _by_algebra(derivation: Derivation, step: Step, premises: list[Boolean]) -> 
             difference = difference.xreplace({equation.lhs: equation.rhs for equation in equations})
         return [step.statement, *equations] if _vanishes(difference, derivation) else []
     equations = [premise for premise in premises[1:] if isinstance(premise, sp.Eq)]
-    substituted = equations and premises[0].xreplace({equation.lhs: equation.rhs for equation in equations})
+    try:
+        substituted = equations and premises[0].xreplace(
+            {equation.lhs: equation.rhs for equation in equations}
+        )
+    except TypeError:  # SymPy refuses to compare 1/0.
+        return []
     return [premises[0], *equations] if substituted == step.statement else []
 
 

@@ -10,6 +10,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from stabsym.errors import InputError
+from stabsym.inputs.formulas import plain
 
 
 class Rule(StrEnum):
@@ -89,7 +90,11 @@ class Derivation:
         With `uses`, they must imply the lemma's hypotheses. Without, each hypothesis that is not
         yet a step here becomes a hypothesis here.
         """
-        values = {symbol: sp.sympify(value, strict=True) for symbol, value in (where or {}).items()}
+        if not isinstance(lemma, Derivation) or lemma is self:
+            raise InputError(f"Cannot recall {lemma!r}. Give another Derivation.")
+        values = {symbol: plain(sp.sympify(value, strict=True)) for symbol, value in (where or {}).items()}
+        if not all(isinstance(symbol, sp.Symbol) for symbol in values):
+            raise InputError(f"`where` has the keys {list(values)}. Each must be a symbol of the lemma.")
         wanted = {step.statement.xreplace(values): step.why for step in lemma.hypotheses}
         if not uses:
             known = {step.statement: step for step in self.steps}
@@ -101,8 +106,12 @@ class Derivation:
             for condition in lemma.range_of(symbol)
             if symbol in values or condition not in self.range_of(symbol)
         ]
+        # SymPy cancels x/x as it substitutes, so whatever goes in or comes out must be defined.
+        parts = [lemma.conclusion, *(step.statement for step in lemma.hypotheses)] if values else []
+        ranges += [condition.xreplace(values) for part in parts for condition in _defined(part)]
+        ranges += [condition for value in values.values() for condition in _defined(value)]
         given = {sp.true, *(step.statement for step in uses)}
-        owed = tuple(claim for claim in [*wanted, *ranges] if claim not in given)
+        owed = tuple(claim for claim in dict.fromkeys([*wanted, *ranges]) if claim not in given)
         self.glossary = {**lemma.glossary, **self.glossary}
         statement = lemma.conclusion.xreplace(values)
         return self._add(Step(Rule.LEMMA, statement, uses, lemma.title, lemma=lemma, owed=owed))
@@ -125,6 +134,10 @@ class Derivation:
                 f"Step {len(self.steps) + 1} of {self.name!r} uses something that is not an earlier step "
                 "of it. Pass what its assume, cite, identity, show and recall return."
             )
+        symbols = set().union(*(one.statement.free_symbols for one in [*self.steps, step]))
+        names = [symbol.name for symbol in symbols]
+        if twice := sorted({name for name in names if names.count(name) > 1}):
+            raise InputError(f"Two different symbols in {self.name!r} are named {twice[0]}. Use one of them.")
         self.steps.append(step)
         return step
 
@@ -135,5 +148,13 @@ def _exact(statement: Boolean) -> Boolean:
             f"{statement!r} is not a SymPy statement. Write x <= y, sympy.Eq(x, y) or sympy.And(...); "
             "Python's == gives a plain bool."
         )
-    # A float means the decimal that it prints as.
-    return statement.xreplace({value: sp.Rational(repr(float(value))) for value in statement.atoms(sp.Float)})
+    return plain(statement)
+
+
+def _defined(expression: sp.Basic) -> list[Boolean]:
+    """What keeps each root, quotient and logarithm in it a real number."""
+    conditions = [sp.Gt(logarithm.args[0], 0) for logarithm in sp.ordered(expression.atoms(sp.log))]
+    for power in sp.ordered(expression.atoms(sp.Pow)):
+        conditions += [sp.Ge(power.base, 0)] * (not power.exp.is_integer)
+        conditions += [sp.Ne(power.base, 0)] * (not power.exp.is_nonnegative)
+    return conditions

@@ -4,8 +4,8 @@ import re
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
+from stabsym.inputs.numbers import written
 from stabsym.reporting.text import Tex
-from stabsym.solving.solution import written
 
 Number = int | float | Fraction | Decimal | str
 

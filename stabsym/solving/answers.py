@@ -37,10 +37,12 @@ class Answer:
     """Both ends, if the bound holds only for a while."""
     vacuous: bool = False
     reason: str | None = None
+    undecided: bool = False
+    """Whether the search gave up, so that the target may be within reach after all."""
     objective: float | None = None
     """For the optimal λ: λN² + gap there, rounded up."""
-    rank: tuple[int, int | float | Fraction] = field(default=(3, 0), repr=False)
-    """Lower is better: an answer that lasts, then a window, then the nearest miss."""
+    rank: tuple[int | float | Fraction, ...] = field(default=(2, -1), repr=False)
+    """Lower is better: an answer that lasts, then a window, then an undecided one, then a miss."""
 
     def to_dict(self) -> dict[str, object]:
         return {
@@ -72,12 +74,12 @@ def answer(question: Question, bound: Bound, values: Values, digits: int) -> Ans
         else:
             first, last = _least(inequality), None
     except Undecided:
-        return Answer(bound, reason=shortfall.undecided(inequality))
+        return Answer(bound, reason=shortfall.undecided(inequality), undecided=True)
     if first is None:
         reason, nearest = shortfall.explain(question, bound, inequality)
         return Answer(bound, reason=reason, rank=(2, nearest))
     vacuous = is_vacuous(question, inequality, first, epsilon)
-    rank = (int(last is not None), first)
+    rank = (int(last is not None), first, -(last or 0))
     grid = inequality.grid
     if not isinstance(grid, Decimals):
         window = None if last is None else (first, last)
@@ -94,7 +96,7 @@ def real_answer(
     digits: int,
     *,
     vacuous: bool,
-    rank: tuple[int, int | Fraction],
+    rank: tuple[int | Fraction, ...],
     window: tuple[float, float] | None = None,
     objective: float | None = None,
 ) -> Answer:
@@ -107,8 +109,8 @@ def real_answer(
         window,
         vacuous,
         None if math.isfinite(double) else "The answer is too large for a double. Read `decimal`.",
-        objective,
-        rank,
+        objective=objective,
+        rank=rank,
     )
 
 

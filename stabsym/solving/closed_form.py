@@ -80,7 +80,9 @@ def invert(gap: sp.Expr, unknown: sp.Symbol) -> ClosedForm | None:
 def largest_root(falling: sp.Expr) -> sp.Expr | None:
     """The w at which `falling` equals ε. Squaring adds a spurious root, always a smaller one."""
     radical = sp.Add(*(term for term in sp.Add.make_args(falling) if term.is_Pow and term.exp == sp.S.Half))
-    rest = epsilon - (falling - radical)
+    # Solving in ε less the constant keeps that difference whole, which is what makes it stable in floats.
+    constant, varying = (falling - radical).as_independent(w, as_Add=True)
+    rest = epsilon - varying
     polynomial = sp.Poly(sp.together(rest**2 - radical**2 if radical else rest).as_numer_denom()[0], w)
     if polynomial.degree() > 2:
         return None
@@ -88,7 +90,8 @@ def largest_root(falling: sp.Expr) -> sp.Expr | None:
     root = max(sp.solve(polynomial.as_expr(), w, check=False, simplify=False), key=lambda r: r.subs(sample))
     # Factoring cancels what `solve` leaves in both halves of the fraction.
     top, bottom = sp.fraction(min(sp.together(root), sp.factor(root), key=sp.count_ops))
-    return sp.expand_mul(-top) / sp.expand_mul(-bottom) if bottom.subs(sample) < 0 else top / bottom
+    root = sp.expand_mul(-top) / sp.expand_mul(-bottom) if bottom.subs(sample) < 0 else top / bottom
+    return root.xreplace({epsilon: epsilon - constant})
 
 
 @lru_cache(maxsize=64)
@@ -113,7 +116,8 @@ def _inlined(shape: Shape, root: sp.Expr, condition: Boolean) -> ClosedForm:
     """Keep a name only for a long coefficient that appears twice."""
     expression = shape.unknown.xreplace({w: root})
     kept = [n for n, value in shape.names.items() if expression.count(n) > 1 and sp.count_ops(value) > 3]
-    renamed = dict(zip(kept, _NAMES, strict=False))
+    taken = set().union(*(value.free_symbols for value in shape.names.values()))
+    renamed = dict(zip(kept, (name for name in _NAMES if name not in taken), strict=False))
     values = shape.names | renamed
     where = {new: shape.names[old] for old, new in renamed.items()}
     return ClosedForm(expression.xreplace(values), condition.xreplace(values), where, shape, root)

@@ -76,9 +76,9 @@ def _compiled(
     return symbols, constants, function
 
 
-def evaluate(expression: sp.Expr, values: Mapping[sp.Symbol, Any]) -> Floats:
-    """The expression on arrays, to nearest. For plots, not for guarantees."""
-    return _evaluate((expression,), values, np.float64)[0]
+def evaluate(expression: sp.Expr, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
+    """The expression on arrays, to nearest. It promises no side."""
+    return np.asarray(_evaluate((expression,), values, np.float64)[0], np.float64)
 
 
 def bracket(
@@ -91,8 +91,18 @@ def bracket(
             relative = (error + 2) * np.finfo(kind).eps
             radius = np.abs(value) * np.where(relative < 1e-6, relative, np.nan)
     except FloatingPointError:
-        # A result that left the range of the floats can look right later on.
-        value = radius = np.full(np.broadcast_shapes(*map(np.shape, values.values())), np.nan, kind)
+        # A result that left the range of the floats can look right later on. Find the rows that did.
+        size = max(np.size(column) for column in values.values())
+        if size == 1:
+            shape = np.broadcast_shapes(*map(np.shape, values.values()))
+            return np.full(shape, np.nan, kind), np.full(shape, np.nan, kind)
+        halves = [
+            bracket(
+                expression, {s: np.broadcast_to(column, size)[half] for s, column in values.items()}, kind
+            )
+            for half in (slice(size // 2), slice(size // 2, size))
+        ]
+        return np.concatenate([low for low, _ in halves]), np.concatenate([high for _, high in halves])
     return value - radius, value + radius
 
 

@@ -14,7 +14,7 @@ from stabsym.solving.optimum import objective
 from stabsym.solving.question import OPTIMUM, UNKNOWNS, Question, pose
 from stabsym.solving.solution import assumptions
 from stabsym.theory.notation import latex, text
-from stabsym.theory.quantities import M, epsilon, lam
+from stabsym.theory.quantities import M, epsilon, lam, m
 from stabsym.theory.records import Bound, Learner
 
 FORMATS = ("text", "latex", "python", "c", "js", "r")
@@ -36,10 +36,14 @@ class Formula(Result):
 
     @property
     def condition(self) -> sp.Basic:
-        """When the closed form holds. Otherwise the target is out of reach."""
-        if self.form is None:
-            return sp.true
-        return self.form.condition.xreplace(self.form.where).xreplace({M: self.question.loss_bound})
+        """When the closed form holds: the target is within reach, and the bound applies."""
+        own = sp.true if self.form is None else self.form.condition.xreplace(self.form.where)
+        return self.question.resolved(sp.And(own, *self._validity))
+
+    @property
+    def _validity(self) -> list[sp.Basic]:
+        least = self.question.bounds[0].least_m
+        return [*self.question.learner.conditions, *[m >= least] * (least > 1)]
 
     def lines(self) -> list[tuple[str, sp.Basic]]:
         """Statements, each with the words that lead up to it."""
@@ -58,7 +62,7 @@ class Formula(Result):
             lines += [("where", form.equation)] * (form.equation is not None)
         if question.loss_bound != M and gap.has(M):
             lines.append(("where", sp.Eq(M, question.loss_bound, evaluate=False)))
-        return lines
+        return lines + [("provided", condition) for condition in self._validity]
 
     def to_dict(self) -> dict[str, Any]:
         return {

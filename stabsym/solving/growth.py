@@ -42,6 +42,10 @@ class Tail:
     def __call__(self, expression: sp.Expr) -> Interval:
         return self._values(self._growth(expression))
 
+    def signed(self, expression: sp.Expr) -> Interval:
+        """An interval with the expression's sign. That of −1/x excludes 0, though its values do not."""
+        return self._growth(expression).factor
+
     def _values(self, growth: Growth) -> Interval:
         if growth.factor == ZERO:
             return ZERO
@@ -87,6 +91,12 @@ class Tail:
             case sp.Pow() if expression.exp.is_Rational:
                 scaled = tuple(exponent * expression.exp for exponent in parts[0].order)
                 return Growth(power(parts[0].factor, expression.exp), scaled)
+            case sp.log() if (small := self._growth(expression.args[0] - 1)).order < _CONSTANT:
+                # ln(1 + y) lies between y/(1 + y) and y.
+                near_one = 1 + self._values(small)
+                if near_one.a <= 0:
+                    raise Unsure
+                return Growth(small.factor * hull(iv.mpf(1), 1 / near_one), small.order)
             case sp.log():
                 of_x, of_log, of_log_log = map(self.constants, parts[0].order)
                 # 0 < ln ln ln x < ln ln x on the tail.

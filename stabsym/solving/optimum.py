@@ -15,6 +15,8 @@ from stabsym.theory.records import Bound
 _RANGE = 1000
 """The search covers λ from 10^−_RANGE to 10^_RANGE."""
 _MAX_DEGREE = 24
+_KINK = 1e-12
+"""A minimum this close to where two branches meet is at the kink, and has no stationary equation."""
 
 
 def objective(gap: sp.Expr) -> sp.Expr:
@@ -35,10 +37,16 @@ def optimal_lambda(question: Question, bound: Bound, values: Values, digits: int
         costs = {index: fraction(rising.at(index, index)(total).b) for index in minima}
     except (Undecided, Unsure):
         return Answer(
-            bound, reason="The derivative cancels too finely to certify a minimum. Simplify the formula."
+            bound,
+            reason="The derivative cancels too finely to certify a minimum. Simplify the formula.",
+            undecided=True,
         )
     if not costs:
-        return Answer(bound, reason=f"λN² + gap has no minimum for λ within 1e±{_RANGE}. Check β and --norm.")
+        return Answer(
+            bound,
+            reason=f"λN² + gap has no minimum for λ within 1e±{_RANGE}. Check β and --norm.",
+            rank=(2, 0),
+        )
     best = min(costs, key=costs.__getitem__)
     # The stated cost must hold at each rounding of λ that a user may take away.
     roundings = [Fraction(grid.written(best, digits)), grid.exact(best) or Fraction(1)]
@@ -63,10 +71,14 @@ def _as_cases(bend: sp.Expr) -> sp.Expr:
 
 def stationary_equation(gap: sp.Expr, values: Values, root: str) -> sp.Eq:
     """The optimal λ's equation on the branch that holds `root`: a polynomial in √λ, if there is one."""
-    at_root = {**values, lam: sp.Rational(root)}
     iv.prec = 128
-    near = Enclosure({symbol: interval(value) for symbol, value in at_root.items()})
-    branch = objective(gap).replace(
+    constants = {symbol: interval(value) for symbol, value in values.items()}
+    near = Enclosure({**constants, lam: interval(Fraction(root)) * iv.mpf([1 - _KINK, 1 + _KINK])})
+    total = objective(gap).replace(sp.Abs, lambda inner: sp.Max(inner, -inner, evaluate=False))
+    for extreme in sp.ordered(total.atoms(sp.Min, sp.Max)):
+        if extreme.has(lam) and len(live := near.live_branches(extreme)) > 1:
+            return sp.Eq(*live[:2], evaluate=False)
+    branch = total.replace(
         lambda e: isinstance(e, sp.Piecewise | sp.Min | sp.Max) and e.has(lam),
         lambda e: near.live_branches(e)[0],
     )

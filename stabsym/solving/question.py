@@ -1,14 +1,15 @@
 """Turning a user's names and quantities into a question that makes sense, or saying why it does not."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
 import sympy as sp
 
 from stabsym.errors import InputError, unknown_name
-from stabsym.solving.intervals import Unsure, enclose
+from stabsym.inputs.numbers import written
+from stabsym.solving.intervals import Unsure, enclose, slack
 from stabsym.theory.catalogue import BOUNDS, LEARNERS
 from stabsym.theory.learners.clipped_ridge import MARGIN, clipped_ridge
 from stabsym.theory.learners.ridge import RIDGE
@@ -54,7 +55,7 @@ class Question:
 
     def gap(self, bound: Bound) -> sp.Expr:
         """The bound's gap in the given quantities and the unknown."""
-        return self._resolved(gap_of(bound, self.learner))
+        return self.resolved(gap_of(bound, self.learner))
 
     def gap_in_loss_bound(self, bound: Bound) -> sp.Expr:
         """The same with M left as a symbol, which reads better."""
@@ -64,10 +65,17 @@ class Question:
         """What must not be negative for the bound to mean anything: a user's formulas can be."""
         stability: sp.Expr = self.learner.stability(bound.needs)
         fewer = [on_fewer_points(stability)] if bound.gap.has(beta_fewer) else []
-        resolved = map(self._resolved, [stability, *fewer, *([M] if bound.gap.has(M) else [])])
+        limits = [slack(c) for c in self.learner.conditions if self.resolved(c).has(self.variable)]
+        resolved = map(self.resolved, [*limits, stability, *fewer, *([M] if bound.gap.has(M) else [])])
         return tuple(guard for guard in resolved if not guard.is_nonnegative)
 
-    def _resolved(self, expression: sp.Expr) -> sp.Expr:
+    @property
+    def conditions(self) -> list[sp.Rel]:
+        """The learner's conditions on the given quantities. Those on the unknown are guards."""
+        return [c for c in map(self.resolved, self.learner.conditions) if not c.has(self.variable)]
+
+    def resolved(self, expression: sp.Expr) -> sp.Expr:
+        """With α and the learner's M put in, where they stand for λ and M."""
         return self._at_alpha(expression).xreplace({M: self.loss_bound})
 
     def _at_alpha(self, expression: sp.Expr) -> sp.Expr:
@@ -75,7 +83,7 @@ class Question:
 
     def needed(self) -> set[str]:
         """The names of the quantities that the answer depends on."""
-        parts = [*map(self.gap, self.bounds), *self.learner.conditions]
+        parts = [*map(self.gap, self.bounds), *map(self.resolved, self.learner.conditions)]
         symbols = set().union(*(part.free_symbols for part in parts))
         return {symbol.name for symbol in symbols | {N if self.unknown == OPTIMUM else epsilon}}
 
@@ -86,12 +94,9 @@ class Question:
         """The given quantities, exactly, once they have passed every check."""
         quantities = self.quantities
         values = self.defaults() | {quantities[n].symbol: quantities[n].read(v) for n, v in given.items()}
-        exact = {symbol: sp.Rational(value) for symbol, value in values.items()}
-        for condition in self.learner.conditions:
-            if condition.xreplace(exact) is sp.false:
-                found = ", ".join(
-                    f"{s} = {values[s]}" for s in sp.ordered(condition.free_symbols) if s in values
-                )
+        for condition in self.conditions:
+            if condition.xreplace({s: sp.Rational(values[s]) for s in condition.free_symbols}) is not sp.true:
+                found = ", ".join(f"{s} = {written(values[s])}" for s in sp.ordered(condition.free_symbols))
                 raise InputError(f"{self.learner.name} needs {text(condition)}, but {found}. Change that.")
         for bound in self.bounds:
             if values.get(m, bound.least_m) < bound.least_m:
@@ -151,6 +156,9 @@ def pose(
     ours = all(BOUNDS.get(b.name) is b for b in bounds) and learner in (None, *LEARNERS, *LEARNERS.values())
     choices = tuple(str(word) for pair in picked.items() if pair[1] is not None for word in pair)
     question = Question(unknown, model, bounds, frozenset(given), choices if ours else None)
+    for condition in model.conditions:
+        if not isinstance(condition, sp.Le | sp.Ge) and question.resolved(condition).has(question.variable):
+            raise InputError(f"The condition {text(condition)} is on the unknown. Write it with <= or >=.")
     if unknown != "epsilon" and not all(question.gap(b).has(question.variable) for b in bounds):
         if "alpha" in given and question.variable == lam:
             raise InputError("--alpha fixes lambda, which is the unknown. Leave it out.")
@@ -204,6 +212,7 @@ def _learner(learner: str | Learner | None, beta: str | sp.Expr | None, loss: st
         model = Learner(
             "your β", replace_one=beta, title="a learner with the replace-one stability that you gave"
         )
+        model = replace(model, replace_one=_without_cancellation(model.replace_one))
     else:
         model = RIDGE if learner is None else _look_up("learner", learner, LEARNERS, Learner)
     if loss is None:
@@ -218,8 +227,8 @@ def _learner(learner: str | Learner | None, beta: str | sp.Expr | None, loss: st
 
 
 def _bounds(choice: BoundChoice, learner: Learner) -> tuple[Bound, ...]:
+    usable = [bound for bound in BOUNDS.values() if objection(bound, learner) is None]
     if choice is None:
-        usable = [bound for bound in BOUNDS.values() if objection(bound, learner) is None]
         measures = next(gap for gap in Gap if any(bound.measures is gap for bound in usable))
         return tuple(bound for bound in usable if bound.measures is measures)
     listed = (
@@ -228,10 +237,18 @@ def _bounds(choice: BoundChoice, learner: Learner) -> tuple[Bound, ...]:
     bounds = tuple(dict.fromkeys(_look_up("bound", name, BOUNDS, Bound) for name in listed or [""]))
     for bound in bounds:
         if reason := objection(bound, learner):
-            raise InputError(reason)
+            raise InputError(f"{reason} Use --bound {' or '.join(other.name for other in usable)}.")
         if bound.measures is not bounds[0].measures:
             raise InputError(
                 f"{bounds[0].name} bounds {bounds[0].measures.phrase}, and {bound.name} bounds "
                 f"{bound.measures.phrase}. They cannot be ranked together, so ask for each on its own."
             )
     return bounds
+
+
+def _without_cancellation(stability: sp.Expr) -> sp.Expr:
+    """Intervals cannot see that 1/m − 1/(m + 1) is small. Factoring a short formula is quick."""
+    short = sp.count_ops(stability) <= 20 and all(
+        abs(power.exp) <= 3 for power in stability.atoms(sp.Pow) if power.exp.is_number
+    )
+    return sp.factor(stability) if short and stability.is_Add and not stability.is_nonnegative else stability

@@ -6,11 +6,11 @@ from typing import Any
 
 import sympy as sp
 
+from stabsym.inputs.numbers import written
 from stabsym.layout import columns
 from stabsym.result import Result
 from stabsym.solving.answers import decimals
 from stabsym.solving.search import Inequality, Undecided
-from stabsym.solving.solution import written
 from stabsym.theory.catalogue import BOUNDS
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
 from stabsym.theory.learners.ridge import RIDGE

@@ -25,7 +25,8 @@ from stabsym.solving.intervals import (
 
 MAX_EXPONENT = 4096
 """Answers for m and λ stay below 10 to this power."""
-_MAX_SPANS = 6000
+_MAX_WORK = 3000
+"""Spans at ordinary precision. One at high precision counts as several."""
 
 
 class Undecided(ArithmeticError):
@@ -48,9 +49,10 @@ class Inequality:
         self.grid = grid
         self.values = values
         self.guards = guards
+        self._constant = not any(part.has(variable) for part in (self.excess, *guards))
         self._constants: dict[int, dict[sp.Expr, Interval]] = {}
         self._points: dict[int, tuple[bool, Interval]] = {}
-        self._spans = 0
+        self._work = 0
 
     def holds(self, index: int) -> bool:
         return self._point(index)[0]
@@ -75,6 +77,8 @@ class Inequality:
 
     def tail(self) -> tuple[int, bool]:
         """An index from which the verdict never changes, and that verdict."""
+        if self._constant:
+            return (start := self.grid.power_of_ten(1)), self.holds(start)
         for exponent in (2**k for k in range(1, MAX_EXPONENT.bit_length())):
             verdict = self._verdict(self.beyond(exponent))[0]
             if verdict is not None:
@@ -108,7 +112,7 @@ class Inequality:
     def _verdict(self, enclose: Enclosure | Tail) -> tuple[bool | None, Interval]:
         """The verdict if there is one, and the excess, or everything where it may be undefined."""
         try:
-            guards = list(map(enclose, self.guards))
+            guards = list(map(enclose.signed if isinstance(enclose, Tail) else enclose, self.guards))
             if any(guard.b < 0 for guard in guards):
                 raise Undefined
             excess = enclose(self.excess)
@@ -122,8 +126,10 @@ class Inequality:
 
     def _span(self, low: int, high: int) -> tuple[bool | None, bool]:
         """The verdict if the whole span shares one; otherwise whether the excess is monotone on it."""
-        self._spans += 1
-        if self._spans > _MAX_SPANS:
+        if self._constant:
+            return self.holds(low), True
+        self._work += 1 + self.grid.bits(high) // 1024
+        if self._work > _MAX_WORK:
             raise Undecided
         enclosure = self.at(low, high)
         verdict, excess = self._verdict(enclosure)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import sympy as sp
 
+from stabsym.errors import InputError
 from stabsym.solving.grids import Integers
 from stabsym.solving.intervals import EVERYTHING, Interval, Unsure, fraction
 from stabsym.solving.question import Question
@@ -32,7 +33,8 @@ def explain(question: Question, bound: Bound, inequality: Inequality) -> tuple[s
         return f"Even at δ = 1 the gap is {_upward(least)}. Raise ε past that{cure}.", float(least.b)
     limit = _limit(inequality, gap)
     if inequality.variable == lam:
-        cure = _sample_size(question, bound, {**inequality.values, lam: Fraction(10) ** 300})
+        far = {**inequality.values, lam: Fraction(10) ** 300}
+        cure = "" if _diverges(limit) else _sample_size(question, bound, far)
         cure = cure and f", or m to {cure}"
     else:
         cure = ", or raise --alpha" if "alpha" in question.given else ""
@@ -40,8 +42,10 @@ def explain(question: Question, bound: Bound, inequality: Inequality) -> tuple[s
     trend = f"As {growing} grows the gap {_trend(limit)}"
     least = _smallest_gap(inequality, gap)
     if least is EVERYTHING:
-        return f"The gap is undefined, or β is negative, at every {growing}. Check the formulas.", math.inf
-    if limit.b <= least.b:
+        raise InputError(
+            f"At no {growing} is β defined and 0 or more, and every condition met. Check the formula."
+        )
+    if 0 <= limit.a and limit.b <= least.b:
         return f"{trend}. Raise ε past that{cure}.", float(limit.b)
     return f"{trend}, and it never gets down to ε. Raise ε to {_upward(least)}{cure}.", float(least.b)
 
@@ -99,9 +103,9 @@ def _value(inequality: Inequality, gap: sp.Expr, index: int) -> Interval:
 
 
 def _smallest_gap(inequality: Inequality, gap: sp.Expr) -> Interval:
-    """Among four points a decade. It is attained, so an ε above it is reached."""
+    """Among two points a decade. It is attained, so an ε above it is reached."""
     decades = [inequality.grid.power_of_ten(k) for k in range(0 if inequality.variable == m else -12, 25)]
-    points = [low + (high - low) * step // 9 for low, high in pairwise(decades) for step in (0, 1, 2, 5)]
+    points = [low + (high - low) * step // 9 for low, high in pairwise(decades) for step in (0, 2)]
     return min((_value(inequality, gap, index) for index in points[1:]), key=lambda value: value.b)
 
 

@@ -1,13 +1,13 @@
 """The result of `solve` and `optimize`."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
+from stabsym.inputs.numbers import written
 from stabsym.layout import columns, section
 from stabsym.result import Result
 from stabsym.solving.answers import Answer
@@ -30,19 +30,6 @@ LETTERS = {
     "eta": "η",
     "rho": "ρ",
 }
-
-
-def written(value: Fraction) -> str:
-    """A given number, exactly, in a form that reads back."""
-    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
-    shift = value.denominator.bit_length()
-    whole, rest = divmod(value.numerator * 10**shift, value.denominator)
-    if rest:
-        return f"{top}/{bottom}"
-    digits = str(Decimal(whole))
-    short = digits.rstrip("0")
-    number = Decimal(f"{short}e{len(digits) - len(short) - shift}")
-    return f"{number:f}" if -7 < number.adjusted() < 16 else f"{number:e}"
 
 
 def assumptions(question: Question) -> tuple[str, ...]:
@@ -111,7 +98,7 @@ class Solution(Result):
     def assumptions(self) -> tuple[str, ...]:
         return assumptions(self.question)
 
-    @property
+    @cached_property
     def given(self) -> dict[str, str]:
         quantities = self.question.quantities.items()
         return {name: written(self.values[q.symbol]) for name, q in quantities if q.symbol in self.values}
@@ -131,7 +118,7 @@ class Solution(Result):
         """What the best answer solves."""
         gap = self.question.gap(self.best.bound)
         if self.question.unknown == OPTIMUM and self.best.decimal:
-            return stationary_equation(gap, self.values, self.best.decimal)
+            return stationary_equation(gap, self.values, str(self.best.value or self.best.decimal))
         return sp.Eq(epsilon, gap, evaluate=False)
 
     @cached_property
@@ -146,15 +133,15 @@ class Solution(Result):
         """The best answer, in words."""
         best, question = self.best, self.question
         if best.safe is None:
-            return f"Out of reach. {best.reason}"
+            return str(best.reason) if best.undecided else f"Out of reach. {best.reason}"
         if question.unknown == "delta" and best.rank[1] >= 0:
             return "The failure probability is not below 1. Raise m, ε or λ."
         shown = self.given | {question.variable.name: best.safe}
-        chance = (
-            "" if best.bound.measures is Gap.EXPECTED else f"With probability at least 1 − {shown['delta']}, "
-        )
+        chance = "" if "delta" not in shown else f"With probability at least 1 − {shown['delta']}, "
         if question.unknown == OPTIMUM:
-            start = "risk" if chance else "The mean risk"
+            start = (
+                "risk" if chance else "The mean risk" if best.bound.measures is Gap.EXPECTED else "The risk"
+            )
             if best.bound.measures is Gap.LEAVE_ONE_OUT:
                 return "This λ minimises λN² plus the leave-one-out gap. That sum bounds no risk."
             cost = best.objective or "λN² + gap"
@@ -219,6 +206,8 @@ class Solution(Result):
     @property
     def _headline(self) -> str:
         among = f", the best of {len(self.answers)} bounds" if len(self.answers) > 1 else ""
+        if self.best.undecided:
+            return f"No {self._letter} could be certified ({self.bound}{among})"
         if self.best.safe is None:
             return f"No {self._letter} reaches the target ({self.bound}{among})"
         return f"{self._letter} = {shown_value(self.best)} ({self.bound}{among})"

@@ -15,13 +15,11 @@ def objection(bound: Bound, learner: Learner) -> str | None:
         if learner.in_expectation is not None:
             return (
                 f"{learner.name} is stable only in expectation over its randomness, which never gives "
-                f"a high-probability bound such as {bound.name}. Use --bound expectation."
+                f"a high-probability bound such as {bound.name}."
             )
-        return (
-            f"{bound.name} needs {bound.needs.phrase}, which {learner.name} does not have. Use --bound loo."
-        )
+        return f"{bound.name} needs {bound.needs.phrase}, which {learner.name} does not have."
     if bound.only_for not in (None, learner.name):
-        return f"{bound.name} holds for {bound.only_for} alone. Leave out --bound to see those that apply."
+        return f"{bound.name} holds for {bound.only_for} alone."
     return None
 
 

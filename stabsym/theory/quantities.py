@@ -23,7 +23,7 @@ LEVELS = sp.ceiling(sp.log(m) / sp.log(2), evaluate=False)
 
 @dataclass(frozen=True)
 class Quantity:
-    """A positive number that a user gives or asks for."""
+    """A positive number that a user gives or asks for. `symbol` may be just its name."""
 
     symbol: sp.Symbol
     meaning: str
@@ -31,6 +31,9 @@ class Quantity:
     below_one: bool = False
     whole: bool = False
     default: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "symbol", sp.Symbol(str(self.symbol), positive=True))
 
     @property
     def name(self) -> str:

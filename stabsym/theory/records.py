@@ -1,5 +1,6 @@
 """Learners and bounds. The kind of stability is a type, so that kinds never mix silently."""
 
+import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
@@ -8,9 +9,9 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from stabsym.errors import InputError, unknown_name
-from stabsym.inputs.formulas import parse_formula
+from stabsym.inputs.formulas import parse_formula, plain
 from stabsym.proof.derivation import Derivation
-from stabsym.theory.quantities import B, M, Quantity, beta, beta_fewer, delta, kappa, lam, m
+from stabsym.theory.quantities import QUANTITIES, B, M, Quantity, beta, beta_fewer, delta, kappa, lam, m
 
 
 class Stability(StrEnum):
@@ -88,7 +89,18 @@ class Learner:
     derivations: tuple[Callable[[], Derivation], ...] = ()
 
     def __post_init__(self) -> None:
+        for parameter in self.parameters:
+            if not isinstance(parameter, Quantity) or not _is_free_name(parameter.name):
+                raise InputError(
+                    f"{getattr(parameter, 'name', parameter)!r} cannot be a parameter of {self.name!r}. "
+                    "Give a Quantity with a plain name that stabsym does not use itself."
+                )
         symbols = [m, lam, kappa, M, B, *(parameter.symbol for parameter in self.parameters)]
+        for condition in self.conditions:
+            if not isinstance(condition, sp.Rel) or isinstance(condition, sp.Ne):
+                raise InputError(f"The condition {condition!r} must be one SymPy inequality or equation.")
+        conditions = (_expression(condition, symbols) for condition in self.conditions)
+        object.__setattr__(self, "conditions", tuple(c for c in conditions if c is not sp.true))
         if all(getattr(self, kind) is None for kind in Stability):
             raise InputError(
                 f"The learner {self.name!r} has no stability. Give one of {', '.join(Stability)}."
@@ -138,15 +150,18 @@ class Bound:
             )
 
 
+def _is_free_name(name: str) -> bool:
+    """Closed forms and exported functions use these for themselves."""
+    taken = r"w|x|e|c_\d+|lam|norm|beta\w*|levels|low|high|middle|peak|holds|answer"
+    return name.isascii() and name.isidentifier() and name not in QUANTITIES and not re.fullmatch(taken, name)
+
+
 def _expression(formula: object, symbols: list[sp.Symbol]) -> sp.Expr:
     """Symbols match by name, so a user's own Symbol("m") is our m."""
     named = {symbol.name: symbol for symbol in symbols}
-    if not isinstance(formula, sp.Expr):
+    if not isinstance(formula, sp.Basic):
         return parse_formula(str(formula), named)
     for symbol in formula.free_symbols:
         if symbol.name not in named:
             raise unknown_name("symbol for this formula", symbol.name, named)
-    return formula.xreplace(
-        {symbol: named[symbol.name] for symbol in formula.free_symbols if symbol != named[symbol.name]}
-        | {number: sp.Rational(repr(float(number))) for number in formula.atoms(sp.Float)}
-    )
+    return plain(formula).xreplace({s: named[s.name] for s in formula.free_symbols if s != named[s.name]})

@@ -6,7 +6,6 @@ from playwright.sync_api import sync_playwright
 
 from stabsym import solve, write_calculator
 
-pytestmark = pytest.mark.xdist_group("calculator")
 USUAL = {"m": "1e6", "epsilon": "0.1", "delta": "0.05", "lambda": "0.1", "kappa": "1"}
 DESCENT = {"m": "1e6", "epsilon": "1/30", "L": "1", "s": "1", "eta": "0.01", "T": "1000"}
 QUESTIONS = [

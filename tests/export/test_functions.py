@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 
-from stabsym import InputError, catalogue, formula, optimize, solve
+from stabsym import InputError, Learner, Quantity, catalogue, formula, optimize, solve
 
 POINTS = [
     {"m": 2**20 + 1, "epsilon": 0.11, "delta": 0.03, "lam": 0.7, "kappa": 1.5, "M": 0.9, "B": 0.4, "N": 2},
@@ -74,7 +74,6 @@ def run(language, source, expressions, folder, program):
     )
 
 
-@pytest.mark.xdist_group("exports")
 @pytest.mark.parametrize("language", ["python", "c", "js", "r"])
 def test_exported_functions_agree_on_the_safe_side(language, tmp_path, program):
     sources, expressions, expected = [], [], []
@@ -103,6 +102,28 @@ def test_a_bad_argument_gives_nan(language, tmp_path, program):
         program,
     )
     assert good == 1429135 and math.isnan(bad)
+
+
+@pytest.mark.parametrize(
+    ("options", "point"),
+    [
+        ({"given": ["alpha"]}, {"epsilon": 0.216221621622, "delta": 0.99999999, "alpha": 37, "kappa": 1}),
+        ({"given": ["alpha"]}, {"epsilon": 0.0237448092305, "delta": 0.999999, "alpha": 337, "kappa": 1}),
+        (
+            {
+                "learner": Learner(
+                    "mine", replace_one="3*a/m", parameters=(Quantity("a", "a name that we use too"),)
+                )
+            },
+            {"epsilon": 0.1, "delta": 0.05, "a": 50},
+        ),
+    ],
+)
+def test_hard_cases_stay_safe(options, point):
+    namespace = {}
+    exec(str(formula("m", bound="second-moment", format="python", **options)), namespace)
+    least = solve("m", bound="second-moment", learner=options.get("learner"), M=1, **point).value
+    assert least <= namespace["stabsym_second_moment_m"](M=1, **point) <= 10 * least
 
 
 def test_a_gap_that_may_rise_is_not_exported():

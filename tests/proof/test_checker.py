@@ -74,7 +74,14 @@ def test_the_time_limit_gives_unknown():
 
 
 @pytest.mark.parametrize(
-    "premises", [[x > 1, x < 0], [sp.Eq(sp.sqrt(x), y), x < 0], [sp.Eq(1 / x, y), sp.Eq(x, 0)], [p + 1 < 0]]
+    "premises",
+    [
+        [x > 1, x < 0],
+        [sp.Eq(sp.sqrt(x), y), x < 0],
+        [sp.Eq(1 / x, y), sp.Eq(x, 0)],
+        [p + 1 < 0],
+        [1 / x >= 1, sp.Eq(x, 0)],
+    ],
 )
 def test_contradictory_hypotheses_are_rejected(premises):
     found = outcome(showing(y**2 >= y - 1, *premises))
@@ -132,9 +139,28 @@ def test_a_cited_conclusion_is_not_called_proved():
     assert (outcome(d)["status"], outcome(d)["cited"]) == ("cited", ["Smith's theorem"])
 
 
-def test_symbols_with_one_name_stay_apart():
-    other = sp.Symbol("x", positive=True)
-    assert outcome(showing(x > 5, other > 5))["status"] == "refuted"
+def test_two_symbols_cannot_share_a_name():
+    with pytest.raises(InputError, match="named x"):
+        showing(x > 5, sp.Symbol("x", positive=True) > 5)
+
+
+def test_what_a_lemma_is_given_must_be_defined():
+    z = sp.Symbol("z", real=True)
+    for lemma, where in (
+        (showing(x**2 + z**2 >= 2 * x * z), {x: sp.sqrt(y), z: 0}),
+        (showing(sp.Ne(z, 0), sp.Eq(x * z, 1)), {x: 1 / y, z: y}),
+        (showing(sp.Ne(x, 0), x / z >= 1), {z: x}),
+    ):
+        assert outcome(lemma)["status"] == "proved"
+        d = Derivation("mine")
+        d.recall(lemma, where=where)
+        assert outcome(d)["status"] == "refuted"
+    with pytest.raises(InputError, match="symbol of the lemma"):
+        Derivation("mine").recall(showing(abs(x) >= x), where={abs(x): y})
+
+
+def test_a_logarithm_keeps_its_base():
+    assert outcome(showing(sp.log(p, 2, evaluate=False) <= p - 1))["status"] != "proved"
 
 
 def test_misuse():

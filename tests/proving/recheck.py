@@ -1,17 +1,44 @@
-"""Print cvc5's answer for each problem in the SMT-LIB files that are named."""
+"""Print cvc5's answer to each problem in the SMT-LIB files that are named."""
 
+import multiprocessing
 import sys
 from pathlib import Path
 
 import cvc5
 
-for path in map(Path, sys.argv[1:]):
-    for problem in path.read_text(encoding="utf-8").split("(reset)\n"):
-        title, script = problem.split("\n", 1)
-        solver = cvc5.Solver(cvc5.TermManager())
-        solver.setOption("tlimit-per", "30000")
-        parser = cvc5.InputParser(solver)
-        parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, path.name)
-        while not (command := parser.nextCommand()).isNull():
-            answer = command.invoke(solver, parser.getSymbolManager())
-        print(path.name, title, answer.strip(), sep="\t", flush=True)
+# Its strategies stall on different problems, so each gets a short turn and then a long one.
+STRATEGIES = [{}, {"nl-ext": "none"}, {"nl-cov": "false", "nl-ext": "full"}, {"simplification": "none"}]
+TURNS = [(seconds, options) for seconds in (2, 20) for options in STRATEGIES]
+
+
+def ask(script, options):
+    solver = cvc5.Solver(cvc5.TermManager())
+    for name, value in options.items():
+        solver.setOption(name, value)
+    parser = cvc5.InputParser(solver)
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
+    while not (command := parser.nextCommand()).isNull():
+        answer = command.invoke(solver, parser.getSymbolManager())
+    return answer.strip()
+
+
+def main():
+    # cvc5 can overrun its own time limit, so it runs in a process that we can end.
+    worker = multiprocessing.Pool(1)
+    for path in map(Path, sys.argv[1:]):
+        for problem in filter(None, path.read_text(encoding="utf-8").split("(reset)\n")):
+            answer = "unknown"
+            for seconds, options in TURNS:
+                try:
+                    answer = worker.apply_async(ask, (problem, options)).get(seconds)
+                except multiprocessing.TimeoutError:
+                    worker.terminate()
+                    worker = multiprocessing.Pool(1)
+                if answer != "unknown":
+                    break
+            print(path.name, problem.partition("\n")[0], answer, sep="\t", flush=True)
+    worker.terminate()
+
+
+if __name__ == "__main__":
+    main()

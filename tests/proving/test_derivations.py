@@ -23,7 +23,6 @@ from stabsym.theory.setting import Theorem
 PROOFS = Path(__file__).parents[2] / "proofs"
 RIDGE = catalogue().learners["ridge"]
 SHAVED = sp.Rational(99, 100)
-pytestmark = pytest.mark.xdist_group("proofs")
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +130,6 @@ def test_the_proofs_folder_is_current(checked):
 
 
 def test_cvc5_agrees_on_every_obligation():
-    # cvc5 can overrun its own time limit, so it runs in a process that we can end.
     script = Path(__file__).with_name("recheck.py")
     run = subprocess.run(
         [sys.executable, script, *sorted(PROOFS.glob("*.smt2"))], capture_output=True, text=True, timeout=300

@@ -102,6 +102,19 @@ def test_values_past_the_range_of_doubles():
     )
 
 
+def test_one_underflowing_delta_leaves_the_others_accurate():
+    known = {"bound": "eq9", "epsilon": 0.5, "lam": 0.1, "kappa": 1, "M": 1}
+    sizes = [10**6, 10**7, 11_300_000, 10**12]
+    for m, value in zip(sizes, solve("delta", m=sizes, **known).value, strict=True):
+        alone = solve("delta", m=m, **known).value
+        assert alone <= value <= alone * (1 + 1e-11) + 2e-323
+
+
+def test_a_bounds_least_m_is_checked():
+    with pytest.raises(InputError, match="needs 2"):
+        solve("epsilon", bound="loo", m=np.array([2, 1]), lam=100, kappa=1, delta=0.5, M=1)
+
+
 def test_windows_and_optima():
     found = solve("m", bound="mcdiarmid", epsilon=0.1, delta=0.05, alpha=[10**6, 10], kappa=1, M=1)
     assert found.value.tolist() == [151, np.inf]

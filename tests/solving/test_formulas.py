@@ -51,7 +51,7 @@ def test_closed_forms_and_their_conditions_agree_with_the_certified_search(bound
         return
     known = {symbol: value for symbol, value in (POINT | {m: size}).items() if symbol not in (unknown, N)}
     solution = solve(unknown.name, bound=bound, digits=30, **{s.name: value for s, value in known.items()})
-    assert bool(closed.condition.subs(known)) == (solution.decimal is not None)
+    assert bool(closed.condition.subs(known).subs(m, 2)) == (solution.decimal is not None)
     if solution.decimal is not None:
         value = closed.expression.subs(known).evalf(50)
         assert (
@@ -65,6 +65,11 @@ def test_with_a_label_bound_lambda_has_only_an_equation():
     closed = formula("lambda", bound="eq9", given=["B"])
     assert closed.expression is None
     assert "<= epsilon" in str(closed) and "M = B^2" in str(closed)
+
+
+def test_a_formula_states_when_the_bound_applies():
+    assert "provided eta <= 2/s" in str(formula("m", bound="eq4", learner="gradient-descent"))
+    assert formula("m", bound="loo").condition == (m >= 2)
 
 
 def test_a_formula_needs_one_bound():

@@ -114,6 +114,8 @@ def test_alpha_with_a_label_bound():
     [
         ("log(m)/m", lambda m: mp.log(m) / m),
         ("log(log(m))/m", lambda m: mp.log(mp.log(m)) / m),
+        ("1/m - 1/(m + 1)", lambda m: 1 / (m * (m + 1))),
+        ("log(1 + 1/m)", lambda m: mp.log(1 + 1 / m)),
         ("1/m^0.75", lambda m: m ** mp.mpf(-0.75)),
         ("min(1/m, 1e-6)", lambda m: min(1 / m, oracle.number("1e-6"))),
         ("1/(m + 5) + 1/(1 + (m - 1e8)^2)", lambda m: 1 / (m + 5) + 1 / (1 + (m - 10**8) ** 2)),
@@ -129,7 +131,8 @@ def test_a_users_beta(formula, beta):
 
 
 def test_a_negative_beta_never_gives_an_answer():
-    assert solve("m", beta="-1/m", epsilon=0.1, delta=0.05, M=1).value is None
+    with pytest.raises(InputError, match="At no m"):
+        solve("m", beta="-1/m", epsilon=0.1, delta=0.05, M=1)
     assert solve("m", bound="eq5", beta="1/m - 1e-6", epsilon=0.1, delta=0.05, M=1).window[1] == 10**6
     with pytest.raises(InputError, match="negative"):
         solve("epsilon", beta="1/m - 1", m=10, delta=0.05, M=1)
@@ -148,6 +151,44 @@ def test_theorem_c(loss, M, L):
     solution = solve("epsilon", bound="loo", loss=loss, B=3, kappa=2, alpha=5, m=m, delta=delta)
     assert solution.value == pytest.approx(expected, rel=1e-14)
     assert any("clipped" in assumption for assumption in solution.assumptions)
+
+
+def test_a_learners_conditions_bind_the_unknown_and_the_given():
+    size, k = sp.symbols("m k")
+    learner = Learner(
+        "mine",
+        replace_one="k/m",
+        parameters=(Quantity("k", "width"),),
+        conditions=(size >= 10000 * k, k <= 6),
+    )
+    known = {"learner": learner, "delta": 0.05, "M": 1}
+    assert solve("m", epsilon=0.1, k=5, **known).value == 50000
+    assert solve("m", epsilon=0.1, k=[5, 6], **known).value.tolist() == [50000, 60000]
+    for wrong in ({"m": 10, "k": 5}, {"m": 10**6, "k": 7}, {"m": [10**6, 10], "k": 5}):
+        with pytest.raises(InputError, match="mine needs"):
+            solve("epsilon", **wrong, **known)
+    with pytest.raises(InputError, match="cannot be a parameter"):
+        Learner("mine", replace_one="1/m", parameters=(Quantity("low", "taken"),))
+
+
+def test_a_gap_that_does_not_depend_on_m_can_tie():
+    assert solve("m", bound="expectation", alpha=40, kappa=1, M=1, epsilon=0.1).value == 1
+
+
+def test_giving_up_is_not_called_out_of_reach():
+    solution = solve("m", bound="eq5", beta="log(m + 1) - log(m)", epsilon=0.1, delta=0.05, M=1)
+    assert (
+        solution.value is None
+        and "could be certified" in str(solution)
+        and "Out of reach" not in str(solution)
+    )
+
+
+def test_an_optimum_at_a_kink():
+    solution = optimize(norm=0.01, bound="eq5", beta="max(1/(lambda*m), 0.01)", m=100, delta=0.05, M=1)
+    assert solution.decimal == "1" and solution.equation.subs(
+        {s: 1 if s.name == "lambda" else 100 for s in solution.equation.free_symbols}
+    )
 
 
 def test_other_learners():
