@@ -98,7 +98,7 @@ class _Contest:
         better = score < self.score
         for best, new in ((self.value, found), (self.score, score), (self.winners, self._number(bound))):
             np.copyto(best, new, where=better)
-        return unsure[np.isnan(found[unsure])]
+        return np.asarray(unsure[np.isnan(found[unsure])])
 
     def unbeaten(self, bound: Bound, rows: Rows) -> Rows:
         """A bound that surely fails at the best value so far cannot improve on it."""
@@ -109,7 +109,7 @@ class _Contest:
             self.question.variable: np.where(lasting, self.value[rows], np.nan)
         }
         low, _ = enclosed(self.question.gap(bound) - epsilon, known, np.float64)
-        return np.asarray(rows[~(low > 0)])
+        return rows[~(low > 0)]
 
     def enter(self, row: Any, answer: Answer) -> None:
         if answer.value is None:
