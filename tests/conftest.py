@@ -5,6 +5,10 @@ import sys
 
 import pytest
 
+# The test workers fill the cores already, and BLAS threads that wait for one burn it.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def program():

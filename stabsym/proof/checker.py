@@ -85,7 +85,7 @@ class Checker:
         status = self.check(step.lemma).status
         if status in (Status.REFUTED, Status.UNKNOWN) or not step.owed:
             return Verdict(status)
-        owed = self._entails(derivation, premises, sp.And(*step.owed, evaluate=False))
+        owed = self._entails(derivation, premises, sp.And(*step.owed))
         return Verdict(status, obligation=owed.obligation) if owed.status is Status.PROVED else owed
 
     def _entails(

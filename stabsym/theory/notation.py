@@ -30,7 +30,7 @@ def _factor_rank(factor: sp.Expr) -> tuple[int, int, str]:
         return (-2 if factor.is_Rational else -1, 0, str(factor))
     if base.is_Symbol and not _is_root(factor):
         return (0, _FACTOR_ORDER.index(base.name) if base.name in _FACTOR_ORDER else 99, base.name)
-    return (3 if _is_root(factor) else 1 if base.is_Add else 2, 0, str(factor))
+    return (3 if _is_root(factor) else 1 if base.is_Add else 2, sp.count_ops(factor), str(factor))
 
 
 def _terms(total: sp.Add) -> list[sp.Expr]:

@@ -8,7 +8,7 @@ import cvc5
 
 # Its strategies stall on different problems, so each gets a short turn and then a long one.
 STRATEGIES = [{}, {"nl-ext": "none"}, {"nl-cov": "false", "nl-ext": "full"}, {"simplification": "none"}]
-TURNS = [(seconds, options) for seconds in (6, 30) for options in STRATEGIES]
+TURNS = [(seconds, options) for seconds in (4, 30) for options in STRATEGIES]
 
 
 def ask(script, options):
