@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import sympy as sp
+from threadpoolctl import threadpool_limits
 
 from stabsym.certificate.confidence import betting_bound, relative_entropy_bound
 from stabsym.certificate.model import Model
@@ -24,7 +25,9 @@ from stabsym.theory.quantities import M, m
 def forecast_from_pilot(split: Split, loss: str, delta: Fraction, rows: int, progress: Progress) -> Forecast:
     labels = split.labels.values[split.pilot]
     task = Task(loss, split.labels.low, split.labels.high, float(labels.mean()), delta)
-    return Forecast(task, split.features(split.pilot), labels, rows, progress)
+    # Tuning alternates small NumPy and SciPy calls, whose thread pools would fight.
+    with threadpool_limits(1):
+        return Forecast(task, split.features(split.pilot), labels, rows, progress)
 
 
 def certify_split(

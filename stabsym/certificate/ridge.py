@@ -8,7 +8,7 @@ from typing import Any
 import mpmath
 import numpy as np
 from scipy import linalg
-from scipy.linalg.blas import dtrmm
+from scipy.linalg.blas import dgemm, dgemv, dsyrk, dtrmm
 from scipy.spatial.distance import cdist
 
 from stabsym.kernel.kernels import Kernel
@@ -130,10 +130,11 @@ def _fit_in_blocks(
     scatter, moment = features.T @ features, labels[pilot] @ features
     root = _inverse_root(scatter, alpha)
     first = root @ (moment @ root)
+    # NumPy and SciPy each bring a BLAS whose idle threads spin, so both passes keep to SciPy's.
     for block in blocks(len(others), "Fitting", progress):
         features = nystrom(points(others[block]))
-        scatter += features.T @ features
-        moment += labels[others[block]] @ features
+        scatter += dsyrk(1.0, features.T)  # Only the upper triangle, which is all that is read.
+        moment += dgemv(1.0, features.T, labels[others[block]])
     root = _inverse_root(scatter, alpha)
     final = root @ (moment @ root)
 
@@ -142,7 +143,7 @@ def _fit_in_blocks(
     residuals = np.empty((len(others), 2))
     for block in blocks(len(others), "Leaving each row out", progress):
         near = similarity(points(others[block]), nystrom.landmarks)
-        residuals[block] = labels[others[block], None] - near @ coefficients
+        residuals[block] = labels[others[block], None] - dgemm(1.0, near.T, coefficients, trans_a=1)
         spread = _times_triangle(near, to_leverage)
         residuals[block, 0] /= 1 - np.vecdot(spread, spread)
     norms = np.linalg.norm([first, final], axis=1)

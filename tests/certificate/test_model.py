@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from stabsym.certificate.api import certify
@@ -16,6 +18,15 @@ def test_a_loaded_model_predicts_the_same_bits(draw, route, loss, tmp_path):
     loaded = load_model(tmp_path / "model").predict(fresh[["kind", "x", "noise"]])
     np.testing.assert_array_equal(loaded, certificate.model.predict(fresh))
     assert json.loads((tmp_path / "model").read_text())["certificate"] == certificate.to_dict()
+
+
+@pytest.mark.parametrize("loss", ["absolute", "error"])
+def test_models_of_format_1_still_predict_what_they_did(loss):
+    """These files stand for what users have stored. Never write them again."""
+    stored = Path(__file__).parent / "format-1"
+    rows = pd.read_csv(stored / "rows.csv")
+    predictions = load_model(stored / f"{loss}.json").predict(stored / "rows.csv")
+    assert predictions.tolist() == pytest.approx(rows[loss].tolist(), rel=1e-9)
 
 
 def edited(**changes):
