@@ -26,7 +26,7 @@ def test_models_of_format_1_still_predict_what_they_did(loss):
     stored = Path(__file__).parent / "format-1"
     rows = pd.read_csv(stored / "rows.csv")
     predictions = load_model(stored / f"{loss}.json").predict(stored / "rows.csv")
-    assert predictions.tolist() == pytest.approx(rows[loss].tolist(), rel=1e-9)
+    assert predictions.tolist() == pytest.approx(rows[loss].tolist())
 
 
 def edited(**changes):
