@@ -37,6 +37,7 @@ def certify(
     dates: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    header: int | None = None,
     progress: Progress = silent,
 ) -> Certificate:
     """Fit a model to a file, data frame or array, and bound its mean loss on new rows.
@@ -51,10 +52,10 @@ def certify(
     so many of an estimator's stages at once.
 
     `decimal` ("." or ",") and `dates` ("dmy" or "mdy") settle cells that can be read in two ways. `sheet`
-    names a workbook's sheet, and `encoding` a text file's encoding.
+    names a workbook's sheet, `encoding` a text file's encoding, and `header` the row that names the columns.
     """
     options = Options(read_loss(loss), read_delta(delta), seed, label_range, method, estimator, jobs)
-    reading = Reading(decimal, dates, sheet, encoding)
+    reading = Reading(decimal, dates, sheet, encoding, header)
     progress("Reading the table", 0, 1)
     # No name holds the table, so its memory is free again before the fit.
     posed = pose_problem(
@@ -86,6 +87,7 @@ def plan(
     dates: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    header: int | None = None,
     progress: Progress = silent,
 ) -> Plan:
     """Estimate, from a small table, the rows that `certify` needs for a `gap` or for a whole `bound`.
@@ -96,7 +98,7 @@ def plan(
     if len(goals) != 1:
         raise InputError("A plan aims at a gap or at a bound. Give exactly one of them.")
     options = Options(read_loss(loss), read_delta(delta), seed, label_range, method, estimator, jobs)
-    reading = Reading(decimal, dates, sheet, encoding)
+    reading = Reading(decimal, dates, sheet, encoding, header)
     progress("Reading the table", 0, 1)
     data = read_data(table, reading, target, loss=loss, group=group, prediction=prediction, drop=drop)
     estimate = plan_size(pose_problem(data, options, planning=True), *goals.popitem(), progress)

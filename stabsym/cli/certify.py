@@ -9,6 +9,7 @@ import typer
 from stabsym.cli.common import (
     DateOrder,
     DecimalMark,
+    HeaderRow,
     JsonFlag,
     ReportDir,
     SheetName,
@@ -78,6 +79,7 @@ def certify(
     dates: DateOrder = None,
     sheet: SheetName = None,
     encoding: TextEncoding = None,
+    header: HeaderRow = None,
     as_json: JsonFlag = False,
     report: ReportDir = None,
     notation: Symbols = None,
@@ -103,7 +105,7 @@ def certify(
         require_model_place(save)
     options: dict[str, Any] = {"label_range": label_range, "loss": loss, "delta": delta, "seed": seed}
     options |= {"drop": drop or (), "decimal": decimal, "dates": dates, "sheet": sheet, "encoding": encoding}
-    options |= {"method": method, "prediction": prediction, "group": group}
+    options |= {"method": method, "prediction": prediction, "group": group, "header": header}
     if planning:
         with progress_bar() as progress:
             estimate = plan(file, target, gap, bound=bound, progress=progress, **options)
@@ -123,6 +125,7 @@ def predict(
     dates: DateOrder = None,
     sheet: SheetName = None,
     encoding: TextEncoding = None,
+    header: HeaderRow = None,
 ) -> None:
     """Print a certified model's predictions as CSV, a row for each row of FILE.
 
@@ -136,7 +139,7 @@ def predict(
     model = load_model(model_file)
     with progress_bar() as progress:
         progress("Reading the table", 0, 1)
-        values, notices = model.read(file, Reading(decimal, dates, sheet, encoding))
+        values, notices = model.read(file, Reading(decimal, dates, sheet, encoding, header))
         predictions = model.answers(values, progress)
     for notice in notices:
         typer.echo(notice, err=True)

@@ -75,6 +75,9 @@ SheetName = Annotated[str | None, typer.Option(metavar="NAME", help="The workboo
 TextEncoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1250 or shift-jis.")
 ]
+HeaderRow = Annotated[
+    int | None, typer.Option(metavar="ROW", help="The row that names the columns, counted from 1.")
+]
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import typer
 from stabsym.cli.common import (
     DateOrder,
     DecimalMark,
+    HeaderRow,
     JsonFlag,
     SheetName,
     Symbols,
@@ -49,6 +50,7 @@ def report(
     dates: DateOrder = None,
     sheet: SheetName = None,
     encoding: TextEncoding = None,
+    header: HeaderRow = None,
     theory: TheoryFiles = None,
     notation: Symbols = None,
     no_pdf: Annotated[
@@ -81,6 +83,7 @@ def report(
             dates=dates,
             sheet=sheet,
             encoding=encoding,
+            header=header,
             directory=directory,
             pdf=not no_pdf,
             theory=theory,

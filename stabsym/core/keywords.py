@@ -17,14 +17,14 @@ def on_command_line() -> Iterator[None]:
         _ON_COMMAND_LINE.reset(token)
 
 
-def option(keyword: str, value: str | None = None, *, flag: str | None = None) -> str:
+def option(keyword: str, value: str | int | None = None, *, flag: str | None = None) -> str:
     """`--dates dmy` or `dates='dmy'`, for a message. `flag` is the flag's name, if it is not the keyword."""
     if not _ON_COMMAND_LINE.get():
         return f"{keyword}={'' if value is None else repr(value)}"
     name = f"--{flag or keyword.replace('_', '-')}"
     if value is None:
         return name
-    return f"{name} {shlex.quote(value) if len(value) > 1 else repr(value)}"
+    return f"{name} {shlex.quote(value) if isinstance(value, str) and len(value) > 1 else repr(value)}"
 
 
 def switch(keyword: str) -> str:

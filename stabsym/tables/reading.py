@@ -41,7 +41,10 @@ def read_table(source: Source, reading: Reading | None = None) -> Table:
         return source if reading is None else replace(source, reading=reading)
     reading = reading or Reading()
     path = Path(source) if isinstance(source, str | PathLike) else None
-    if reading.sheet is not None and not (path and _READERS.get(path.suffix.lower()) is read_workbook):
+    reader = _READERS.get(path.suffix.lower(), read_text) if path else None
+    if reading.header is not None and reader not in (read_text, read_workbook):
+        raise InputError(f"The table has its own column names. Leave out {option('header', reading.header)}.")
+    if reading.sheet is not None and reader is not read_workbook:
         raise InputError(f"The table is not a workbook. Leave out {option('sheet', reading.sheet)}.")
     return replace(_read_file(path, reading) if path else read_frame(as_pandas(source)), reading=reading)
 

@@ -215,3 +215,13 @@ def test_what_is_not_a_file_is_refused(tmp_path):
     for source in (tmp_path, tmp_path / "absent.csv", "x" * 5_000, "a\0b", [[1, 2]]):
         with pytest.raises(InputError):
             read_table(source)
+
+
+def test_the_header_can_be_named(cli, homes, tmp_path):
+    (tmp_path / "a.csv").write_text("Size,Place,When,Outside,Trend,Money\n" + as_csv(homes), encoding="utf-8")
+    np.testing.assert_array_equal(contents("a.csv", header=2), contents(homes))
+    assert cli("certify", "a.csv", "--target", "price", "--header", "2", "--save", "model").returncode == 0
+    assert len(cli("predict", "model", "a.csv", "--header", "2").stdout.splitlines()) == 1 + ROWS
+    for source, row in (("a.csv", 0), ("a.csv", 999), (homes, 1)):
+        with pytest.raises(InputError, match="header"):
+            read_table(source, Reading(header=row))

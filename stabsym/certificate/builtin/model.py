@@ -47,12 +47,13 @@ class Model:
         dates: str | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
+        header: int | None = None,
     ) -> NDArray[Any]:
         """A number or a class for each row of a file, data frame or array. Columns are found by name.
 
         What `stabsym predict` would say about skipped rows and unusable cells comes as warnings.
         """
-        values, notices = self.read(table, Reading(decimal, dates, sheet, encoding))
+        values, notices = self.read(table, Reading(decimal, dates, sheet, encoding, header))
         warn(notices)
         return self.answers(values)
 

@@ -75,9 +75,10 @@ class EstimatorModel:
         dates: str | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
+        header: int | None = None,
     ) -> NDArray[Any]:
         """A number or a class for each row of a table like the one that was certified."""
-        features = self.columns.select(table, Reading(decimal, dates, sheet, encoding))
+        features = self.columns.select(table, Reading(decimal, dates, sheet, encoding, header))
         # A step may work in place, as StandardScaler(copy=False) does.
         stages = [self.stage_predictions(estimator, deepcopy(features)) for estimator in self.estimators]
         if self.classes:

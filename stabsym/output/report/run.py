@@ -56,6 +56,7 @@ def report(
     dates: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    header: int | None = None,
     directory: str | PathLike[str] = "stabsym-report",
     pdf: bool = True,
     theory: Theory = None,
@@ -68,7 +69,7 @@ def report(
     are those of `certify`. With `pdf=False`, or without TeX, only the LaTeX source is written.
     `theory` is a file of your own bounds, learners and derivations, and `notation` gives your own symbols.
     """
-    level, reading = read_delta(delta), Reading(decimal, dates, sheet, encoding)
+    level, reading = read_delta(delta), Reading(decimal, dates, sheet, encoding, header)
     seed = require_whole("seed", seed, 0, 2**63 - 1)
     flags: dict[str, object] = {"target": target, "delta": delta, "seed": seed, **vars(reading)}
     ends = label_range

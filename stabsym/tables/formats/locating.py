@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from stabsym.core.errors import InputError
+from stabsym.core.keywords import option
 from stabsym.tables.formats.grid import Grid
 from stabsym.tables.table import Column, Rows, Table, column_names, quoted
 
@@ -21,7 +22,7 @@ def header_place(widths: Sequence[int] | Rows) -> int:
     return int(np.argmax(top > 0.7 * top.max() - 0.3))
 
 
-def locate_table(grid: Grid) -> Table:
+def locate_table(grid: Grid, header_row: int | None) -> Table:
     """Take the columns out of `grid`, one by one, so that a large table is never held twice."""
     columns, numbers = grid.columns, grid.row_numbers
     if not columns:
@@ -30,7 +31,15 @@ def locate_table(grid: Grid) -> Table:
     for column in columns:
         widths += column.filled
     rows = np.flatnonzero(widths)
-    above, [header], rows = np.split(rows, header_place(widths[rows]) + np.array([0, 1]))
+    if header_row is None:
+        place = header_place(widths[rows])
+    elif header_row in numbers[rows]:
+        place = int(np.searchsorted(numbers[rows], header_row))
+    else:
+        raise InputError(
+            f"Row {header_row:,} is empty. Give {option('header')} the row of the columns' names."
+        )
+    above, [header], rows = np.split(rows, [place, place + 1])
     empty = np.setdiff1d(np.arange(numbers[header], grid.last_row) + 1, numbers[rows], assume_unique=True)
     rows, notes = _cut_notes(rows, numbers, widths) if widths[header] > 2 else (rows, rows[:0])
     copies = _header_copies(columns, header, rows)

@@ -43,7 +43,9 @@ def read_text(path: Path, reading: Reading) -> Table:
         if _has_row_names(head, separator):
             head[0] = f'""{separator}{head[0]}'
         notices: list[str] = []
-        table = locate_table(gather(_records(chain(head, file), separator, notices), text_column))
+        table = locate_table(
+            gather(_records(chain(head, file), separator, notices), text_column), reading.header
+        )
     return replace(table, separator=separator, notices=(*notices, *table.notices))
 
 

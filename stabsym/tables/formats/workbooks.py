@@ -40,7 +40,8 @@ def read_workbook(path: Path, reading: Reading) -> Table:
         listed = ", ".join(map(quoted, names))
         which = f"Sheet {quoted(reading.sheet)}" if reading.sheet else "Every visible sheet"
         raise InputError(f"{which} has no rows. Choose one of {listed} with {option('sheet')}.")
-    table = locate_table(gather(_rows(chosen), lambda cells: frame_column(pd.Series(cells, dtype=object))))
+    grid = gather(_rows(chosen, reading.header), lambda cells: frame_column(pd.Series(cells, dtype=object)))
+    table = locate_table(grid, reading.header)
     others = [
         f"{quoted(name)}{' (hidden)' if name in hidden else ''}"
         for name in names
@@ -63,7 +64,7 @@ def _no_panic() -> Iterator[None]:
         raise CalamineError("it is damaged") from error
 
 
-def _rows(sheet: CalamineSheet) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, header_row: int | None) -> list[list[Any]]:
     """From the sheet's first row, with each merged value in every cell of its range."""
     # An xls file cannot be measured beforehand, but its sheets are small enough to load.
     filled = sum(len(row) - row.count("") for row in sheet.iter_rows())
@@ -73,6 +74,7 @@ def _rows(sheet: CalamineSheet) -> list[list[Any]]:
     widths = [len(row) - row.count("") for row in rows]
     used = list(islice((place for place, width in enumerate(widths) if width), HEADER_SEARCH_ROWS))
     header = used[header_place([widths[place] for place in used])] if used else 0
+    header = header if header_row is None else header_row - 1
     for (top, left), (bottom, right) in sorted(sheet.merged_cell_ranges or ()):
         if top < len(rows) and left < len(rows[top]):
             # A title or a note that spans the table must not become a full row.
