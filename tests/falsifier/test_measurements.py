@@ -103,6 +103,12 @@ def test_the_interval_for_no_failures_has_its_closed_form():
     assert tally(0, 1000, 10, 0.05, 0.5).interval == pytest.approx((0, 1 - 0.000005 ** (1 / 1000)))
 
 
+def test_the_interval_for_999_failures_leaves_the_stated_chance_on_each_side():
+    low, high = tally(999, 35_504, 10, 0.05, 0.5).interval
+    outside = stats.binom.sf(998, 35_504, low), stats.binom.cdf(999, 35_504, high)
+    assert outside == pytest.approx((5e-6, 5e-6), rel=1e-4)
+
+
 def one_input(weight, size=1):
     along = [[1.0, 0.0, 0.0, 0.0, 0.0]] * 5
     scales = {"m": size, "lambda": weight, "kappa": 1.0, "B": 1.0}

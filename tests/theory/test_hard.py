@@ -6,6 +6,7 @@ import sys
 from fractions import Fraction as F
 from functools import partial
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -159,6 +160,16 @@ def test_the_tail_is_bounded_from_below_and_closely(size, count, delta):
     assert tails.confirm(hard, values, under, F(delta * 0.999), F(1))
     assert tails.confirm(hard, values, under, F(delta * 1.0001), F(1)) is None
     assert tails.confirm(hard, values, level + F(2 * math.isqrt(size), size), F(delta * 0.999), F(1)) is None
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "chance"), [(999, 35_504, 0.01), (999, 10**6, 0.5), (12, 10**6, 1e-290), (3, 9, 0.2)]
+)
+def test_a_share_gives_its_count_the_chance_that_was_asked(count, size, chance):
+    with mpmath.workdps(30):
+        share = mpmath.mpf(float(tails.share(count, size, chance)))
+        tail = sum(mpmath.binomial(size, k) * share**k * (1 - share) ** (size - k) for k in range(count + 1))
+    assert float(tail) == pytest.approx(chance, rel=1e-6, abs=0)
 
 
 def test_the_laws_load_neither_numpy_nor_scipy():

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import special
 
+from stabsym.core.binomial import lower_limit, upper_limit
 from stabsym.falsifier.arithmetic import Array, Values, ratio
 from stabsym.falsifier.experiments.samples import Simulated
 from stabsym.falsifier.findings import CONFIDENCE, Ranges, Simulation, Witness, widest
@@ -190,6 +190,5 @@ def _counted(found: Round, climber: Climber, watched: _Watched) -> Round:
 def tally(failures: int, trials: int, m: int, delta: float, tightness: float) -> Simulation:
     """With Clopper and Pearson's interval."""
     side = (1 - CONFIDENCE) / 2
-    low = special.betaincinv(failures, trials - failures + 1, side) if failures else 0
-    high = special.betainccinv(failures + 1, trials - failures, side) if failures < trials else 1
-    return Simulation(m, delta, trials, failures, (float(low), float(high)), tightness)
+    interval = lower_limit(failures, trials, side), upper_limit(failures, trials, side)
+    return Simulation(m, delta, trials, failures, interval, tightness)

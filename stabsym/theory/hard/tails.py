@@ -33,9 +33,28 @@ _FINENESS = 50
 
 
 def share(count: ArrayLike, size: ArrayLike, chance: ArrayLike) -> NDArray[np.float64]:
-    """The p at which P(K ≤ count) is `chance`, for a count below the size."""
-    k, n, level = (np.asarray(each, np.float64) for each in (count, size, chance))
-    return np.asarray(special.betainccinv(k + 1, n - k, level), np.float64)
+    """Return the p at which P(K ≤ count) is `chance`, for a count below the size.
+
+    SciPy's inverse is quick, but far off at some counts and for tiny chances. So the tail itself must
+    confirm that the root is next to each answer. Where it does not, bisection finds the root.
+    """
+    k, n, level = np.broadcast_arrays(*(np.asarray(each, np.float64) for each in (count, size, chance)))
+    found = np.array(special.betainccinv(k + 1, n - k, level), np.float64)
+    below, above = (special.betaincc(k + 1, n - k, np.minimum(found * (1 + e), 1)) for e in (-1e-9, 1e-9))
+    wrong = (k < n) & ~((below >= level) & (level >= above))
+    if wrong.any():
+        found[wrong] = _bisected(k[wrong], n[wrong], level[wrong])
+    return found
+
+
+def _bisected(k: NDArray[np.float64], n: NDArray[np.float64], level: NDArray[np.float64]) -> NDArray[Any]:
+    """Return the largest double p with P(K ≤ k) ≥ level. Positive doubles are ordered as their bits are."""
+    low, high = np.zeros(len(k), np.int64), np.ones(len(k)).view(np.int64)
+    while (high - low > 1).any():
+        middle = (low + high) // 2
+        likely = special.betaincc(k + 1, n - k, middle.view(np.float64)) >= level
+        low, high = np.where(likely, middle, low), np.where(likely, high, middle)
+    return low.view(np.float64)
 
 
 def gap(hard: Hard, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
