@@ -15,7 +15,7 @@ ATTAINED = [
     *("eq8", "eq11", "beta", "beta-remove-one", "loss-bound"),
     *("svm-beta", "svm-beta-remove-one", "svr-beta", "svr-beta-remove-one"),
     *("gradient-descent-beta", "sgd-beta", "mcdiarmid", "mcdiarmid-risk", "mcdiarmid-empirical"),
-    *("expectation", "kernel-descent-beta", "shift", "spread", "stray-variance", "midpoint-failure"),
+    *("expectation", "kernel-descent-beta", "shift", "spread", "midpoint-failure"),
     *("lemma1", "lemma-b", "theorem-a-variance", "theorem-a-drift", "theorem-d-variance", "theorem-d-drift"),
 ]
 

@@ -10,7 +10,7 @@ from stabsym.falsifier.algorithms.lipschitz import Absolute, Hinge, Logistic
 from stabsym.falsifier.algorithms.lookup import Lookup
 from stabsym.falsifier.algorithms.plain import plain_algorithm
 from stabsym.falsifier.algorithms.ridge import ClippedRidge, Ridge
-from stabsym.falsifier.experiments import geometry, leave_one_out, moments, neighbours, population
+from stabsym.falsifier.experiments import geometry, leave_one_out, moments, neighbours
 from stabsym.falsifier.trials.base import Trial
 from stabsym.falsifier.trials.binomial import Binomial
 from stabsym.falsifier.trials.fitted import Fitted
@@ -35,7 +35,7 @@ SOLVERS: dict[Solver, tuple[Algorithm, ...]] = {
 }
 EXPERIMENTS = {
     left: experiment
-    for module in (geometry, leave_one_out, moments, neighbours, population)
+    for module in (geometry, leave_one_out, moments, neighbours)
     for left, experiment in module.EXPERIMENTS.items()
 }
 _AT_ONE_POINT = (Left.LOSS, Left.REPLACEMENT, Left.REMOVAL)

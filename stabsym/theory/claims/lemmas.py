@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
-from stabsym.theory.bounds import certificate, ridge_moments, ridge_variance
+from stabsym.theory.bounds import certificate
 from stabsym.theory.claims.records import (
     Claim,
     Left,
@@ -12,7 +12,6 @@ from stabsym.theory.claims.records import (
     any_algorithm,
     gamma,
     gamma_fewer,
-    price,
     subject_of,
     swap,
 )
@@ -20,11 +19,11 @@ from stabsym.theory.concentration import mcdiarmid
 from stabsym.theory.kinds import Solver, Stability
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
 from stabsym.theory.learners.ridge import NORM_CHANGE, RIDGE
-from stabsym.theory.lemmas import differences, least_squares, leave_one_out, moments, straying
-from stabsym.theory.lemmas.geometry import CAPACITY, SHIFT, SLOPE, SPREAD, capacity, shift, slope, spread
+from stabsym.theory.lemmas import differences, leave_one_out, moments
+from stabsym.theory.lemmas.geometry import CAPACITY, SHIFT, SLOPE, SPREAD, capacity, shift, spread
 from stabsym.theory.lemmas.regularization import POINT_BOUND
 from stabsym.theory.losses import LOSSES
-from stabsym.theory.quantities import B, M, alpha, delta, kappa, lam, m
+from stabsym.theory.quantities import M, alpha, lam, m
 from stabsym.theory.records import Learner
 
 _LEVERAGE = ((leave_one_out.u, leave_one_out.LEVERAGE.xreplace({alpha: m * lam})),)
@@ -93,20 +92,10 @@ def general_claims(learner: Learner, bare: bool) -> Iterator[Claim]:
 
 def geometry_claims(learners: Sequence[Learner]) -> Iterator[Claim]:
     """The lemmas behind the bounds that ask how far f moves, on each learner that provides what they use."""
-    offset = slope**2 * kappa**2 / (m * price)
     # fmt: off
     rows = (
         ("shift", "How far f moves when one point's loss is dropped", Left.SHIFT, shift),
         ("spread", "m/d times the square of how far f moves when d points are replaced", Left.SPREAD, spread),
-        ("stray-variance", "The mean square of f's distance from its mean", Left.STRAY_VARIANCE,
-         m * shift**2),
-        ("stray-by-shift", "The root of that square's level, from the shift", Left.STRAY_LEVEL,
-         straying.STRAY_BY_SHIFT),
-        ("stray-by-spread", "The root of that square's level, from the spread", Left.STRAY_LEVEL,
-         straying.STRAY_BY_SPREAD),
-        ("offset-mean", "The mean of the largest gap of any output, less a times its squared stray",
-         Left.OFFSET_MEAN, offset),
-        ("offset-level", "The level of that largest gap", Left.OFFSET_LEVEL, straying.DEVIATION + offset),
         ("capacity", "√m times the mean of the largest gap of any output", Left.CAPACITY, capacity),
     )
     # fmt: on
@@ -119,39 +108,6 @@ def geometry_claims(learners: Sequence[Learner]) -> Iterator[Claim]:
         )
         if subjects:
             yield Claim(name, statement, left, right, subjects)
-
-
-def least_squares_claims(learner: Learner) -> Iterator[Claim]:
-    """The steps of the bounds for least squares alone. Those that were given a share of δ get all of it."""
-    ball = least_squares.ball_gap(least_squares.reach, least_squares.residual) / sp.sqrt(m)
-    # fmt: off
-    rows = (
-        ("ball-mean", "The mean of the largest gap of any output near a fixed centre", Left.BALL_MEAN, ball),
-        ("ball-level", "The level of that largest gap", Left.BALL_LEVEL, straying.DEVIATION + ball),
-        ("centre-residual", "The largest residual of ν, the fit to the whole distribution",
-         Left.CENTRE_RESIDUAL, B * ridge_variance.LARGEST_RESIDUAL),
-        ("centre-moment", "The root of the fourth moment of that residual", Left.CENTRE_MOMENT,
-         B**2 * ridge_variance.FOURTH_MOMENT),
-        ("centre-moment-sharp", "The same, since large residuals are rare", Left.CENTRE_MOMENT,
-         B**2 * ridge_moments.FOURTH_MOMENT),
-        ("centre-noise-sharp", "The (1 − δ)-quantile of the size of ξ, by Pinelis's inequality",
-         Left.CENTRE_NOISE, kappa * B * ridge_moments.ZETA.xreplace({delta: 2 * delta}) / sp.sqrt(m)),
-        ("centre-distance", "λ times f's distance from ν, over the size of the gradient's noise ξ",
-         Left.CENTRE_DISTANCE, sp.S.One),
-    )
-    thirds = (
-        ("centre-gap", "The (1 − δ)-quantile of the gap of ν", Left.CENTRE_GAP,
-         B**2 * ridge_variance.AT_CENTRE),
-        ("centre-noise", "The (1 − δ)-quantile of the size of ξ", Left.CENTRE_NOISE,
-         kappa * B * ridge_variance.ZETA / sp.sqrt(m)),
-        ("covariance-error", "The (1 − δ)-quantile of the error in the features' second moments",
-         Left.COVARIANCE, kappa**2 * ridge_variance.BEND),
-    )
-    # fmt: on
-    subjects = (subject_of(learner, Stability.REPLACE_ONE),)
-    yield from (Claim(*row, subjects) for row in rows)
-    for name, statement, left, right in thirds:
-        yield Claim(name, statement, left, right.xreplace({delta: 3 * delta}), subjects)
 
 
 def certificate_claims() -> Iterator[Claim]:

@@ -101,7 +101,6 @@ def claims_about(library: Library, learner: Learner | None = None) -> dict[str, 
     claims += (bound_claim(library, bound, learner) for bound in bounds)
     claims += lemmas.geometry_claims([chosen, *others])
     if squares:
-        claims += lemmas.least_squares_claims(chosen)
         clippable = (
             b for b in library.bounds.values() if not objection(b, clipped_ridge(LOSSES["absolute"]))
         )

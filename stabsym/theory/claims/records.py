@@ -16,8 +16,6 @@ gamma, gamma_fewer = sp.symbols("gamma gamma_fewer", positive=True)
 """The true mean-square stability on m and on m − 1 points, as measured."""
 swap = sp.Symbol("swap", positive=True)
 """The size of the mean fall in a fresh point's loss when it replaces a training point, as measured."""
-price = sp.Symbol("a", positive=True)
-"""The weight of an output's squared distance from the mean output, as the search chooses it."""
 Definitions = tuple[tuple[sp.Symbol, sp.Expr], ...]
 """What symbols mean. Each may use the ones before."""
 
@@ -47,19 +45,7 @@ class Left(Enum):
     COVERAGE = auto()
     SHIFT = auto()
     SPREAD = auto()
-    STRAY_VARIANCE = auto()
-    STRAY_LEVEL = auto()
     CAPACITY = auto()
-    OFFSET_MEAN = auto()
-    OFFSET_LEVEL = auto()
-    BALL_MEAN = auto()
-    BALL_LEVEL = auto()
-    CENTRE_RESIDUAL = auto()
-    CENTRE_MOMENT = auto()
-    CENTRE_DISTANCE = auto()
-    CENTRE_GAP = auto()
-    CENTRE_NOISE = auto()
-    COVARIANCE = auto()
 
 
 TAILS = (Left.GAP_TAIL, Left.CENTRED_TAIL, Left.LOO_TAIL)
