@@ -11,7 +11,7 @@ from stabsym.tables.identifiers import is_identifier
 from stabsym.tables.order import Order
 from stabsym.tables.spelling import DATES, NUMBERS
 from stabsym.tables.split import Split
-from stabsym.tables.table import Column, Rows, Table, number_text, quoted
+from stabsym.tables.table import Column, Rows, Table, quoted
 
 WARNING = "Warning:"
 """The start of a notice that the bound itself may be false."""
@@ -59,17 +59,6 @@ def copied_rows(table: Table, split: Split) -> list[str]:
     return [
         f"{WARNING} {repeated:,} rows seem to be copies of others. A model is then scored on rows that "
         "trained it, and the bound is false for new ones. Remove the copies."
-    ]
-
-
-def classes_as_decimals(table: Table, split: Split) -> list[str]:
-    """A text file's numbers are read before it is known that they are codes."""
-    numbers = table.columns[split.target].numbers
-    if not (split.labels.classes and table.separator and len(codes := numbers[numbers > np.floor(numbers)])):
-        return []
-    return [
-        f"{WARNING} the classes are read as numbers, so {(code := number_text(codes[0]))} and {code}0 would "
-        "be one class. If such codes differ, put a letter before each."
     ]
 
 

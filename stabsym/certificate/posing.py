@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from stabsym.certificate.builtin.learner import KernelLearner
 from stabsym.certificate.doubts import (
-    classes_as_decimals,
     copied_rows,
     identifiers_among,
     repeating_identifiers,
@@ -29,6 +28,7 @@ from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, as_pandas, is_file, read_table
 from stabsym.tables.split import Split, pilot_size, require_columns, split_table
 from stabsym.tables.table import Column, Table, quoted
+from stabsym.tables.totals import without_totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def read_data(
         return names[int(name)] if placed and -len(names) <= int(name) < len(names) else table.find(str(name))
 
     data = Data(
-        table,
+        table if loss == "error" else without_totals(table, find(target)),
         find(target),
         None if group is None else find(group),
         None if prediction is None else find(prediction),
@@ -142,7 +142,6 @@ def pose_problem(data: Data, options: Options, *, planning: bool = False) -> Pos
         require_classes_to_learn(data.table, data.target, classes)
     named = {data.target, data.group, data.prediction}
     doubts = repeating_identifiers({**data.index, **data.table.columns}, split.order, named)
-    doubts += classes_as_decimals(data.table, split)
     if data.prediction is None:
         doubts += copied_rows(data.table, split)
     split = replace(split, notices=(*doubts, *split.notices))

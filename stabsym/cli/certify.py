@@ -133,14 +133,16 @@ def predict(
     stabsym predict model.json new-diamonds.csv > predictions.csv
     """
     from stabsym.certificate.builtin.file import load_model
-    from stabsym.core.spreadsheet import write_column
+    from stabsym.core.spreadsheet import write_rows
     from stabsym.tables.options import Reading
+    from stabsym.tables.reading import read_table
 
     model = load_model(model_file)
     with progress_bar() as progress:
         progress("Reading the table", 0, 1)
-        values, notices = model.read(file, Reading(decimal, dates, sheet, encoding, header))
+        table = read_table(file, Reading(decimal, dates, sheet, encoding, header))
+        values, notices = model.encoder.read_new(table)
         predictions = model.answers(values, progress)
     for notice in notices:
         typer.echo(notice, err=True)
-    write_column(sys.stdout, "prediction", predictions.tolist())
+    write_rows(sys.stdout, [["prediction"], *table.lines(predictions)])

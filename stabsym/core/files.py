@@ -2,11 +2,11 @@
 
 import errno
 import os
+import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from stabsym.core.errors import InputError
 
@@ -25,8 +25,8 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def require_writable(path: Path) -> None:
     """Refuse, before any long work, a place where a file cannot go. Creates nothing."""
-    with _draft_for(path) as (draft, _):
-        draft.touch()
+    with _draft_for(path):
+        pass
 
 
 def require_folder(directory: Path) -> None:
@@ -34,7 +34,8 @@ def require_folder(directory: Path) -> None:
     try:
         places = (directory, *directory.absolute().parents)
         nearest = next(place for place in places if place.exists() or place.is_symlink())
-        TemporaryDirectory(dir=nearest, prefix=".stabsym-").cleanup()
+        with _scratch_file(nearest, 0o600):
+            pass
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot write in {str(directory)!r}: {getattr(error, 'strerror', error)}. "
@@ -44,18 +45,35 @@ def require_folder(directory: Path) -> None:
 
 @contextmanager
 def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
-    """A private scratch file on the same disk as the file that `path` leads to, and that file."""
+    """Yield a scratch file beside the file that `path` leads to, and that file."""
     try:
         target = Path(os.path.realpath(path))
+        with suppress(FileNotFoundError):
+            target.lstat()  # It raises if the system does not allow the name.
         if os.path.lexists(target) and not target.is_file():
             raise OSError(errno.EINVAL, "it is a folder" if target.is_dir() else "it is not an ordinary file")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "it is read-only")
-        with TemporaryDirectory(dir=target.parent, prefix=".stabsym-") as scratch:
-            yield Path(scratch) / target.name, target
+        # The file that is replaced may be private, so its draft is until it gets that file's mode.
+        with _scratch_file(target.parent, 0o600 if target.exists() else 0o666) as draft:
+            yield draft, target
     except (OSError, ValueError) as error:
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         cure = "Make room, or name another place" if full else "Name a file in a folder that you can write to"
         raise InputError(
             f"Cannot write {str(path)!r}: {getattr(error, 'strerror', error)}. {cure}."
         ) from error
+
+
+@contextmanager
+def _scratch_file(folder: Path, mode: int) -> Iterator[Path]:
+    """Create an empty file with the folder's usual permissions, and remove it if it is still there after.
+
+    On Windows, `tempfile` retries billions of times in a denied folder, and what it makes stays private.
+    """
+    scratch = folder / f".stabsym-{secrets.token_hex(8)}"
+    scratch.touch(mode, exist_ok=False)
+    try:
+        yield scratch
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -3,17 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable
-from itertools import chain
 from typing import TextIO
 
 from stabsym.core.terminal import printable
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-
-
-def write_column(stream: TextIO, name: str, cells: Iterable[float | str]) -> None:
-    write_rows(stream, ([cell] for cell in chain([name], cells)))
 
 
 def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:

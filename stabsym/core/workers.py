@@ -12,14 +12,23 @@ from typing import Any
 import psutil
 from joblib import Parallel
 from joblib.externals import loky
+from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
 
 
-def in_parallel(tasks: Iterable[Any], jobs: int) -> Iterator[Any]:
-    """The results of joblib's `delayed` tasks, in order, on whichever backend the user has chosen."""
-    pool = Parallel(jobs, return_as="generator", batch_size=1, initializer=_follow, initargs=(os.getpid(),))
-    with _deaf_children() if jobs != 1 and current_thread() is main_thread() else nullcontext():
-        results: Iterator[Any] = pool(tasks)
+def return_as() -> str:
+    """Return joblib's `return_as`: results as they come, unless the user's backend can only give a list."""
+    backend, _ = get_active_backend()
+    return "generator" if backend.supports_return_generator else "list"
+
+
+def in_parallel(tasks: Iterable[Any], jobs: int) -> Iterable[Any]:
+    """Return the results of joblib's `delayed` tasks, in order, on whichever backend the user has chosen."""
+    pool = Parallel(jobs, return_as=return_as(), batch_size=1, initializer=_follow, initargs=(os.getpid(),))
+    # A list comes only when the work is done, and Ctrl-C must not be ignored for so long.
+    starts_workers = jobs != 1 and pool.return_generator and current_thread() is main_thread()
+    with _deaf_children() if starts_workers else nullcontext():
+        results: Iterable[Any] = pool(tasks)
     return results
 
 

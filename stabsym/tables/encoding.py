@@ -11,15 +11,29 @@ import numpy as np
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
 from stabsym.tables.identifiers import index_names, is_identifier
-from stabsym.tables.levels import class_notices, level_key, levels_of
-from stabsym.tables.spelling import DATES, NUMBERS, Notation, dates_of_version_1, notation_of
-from stabsym.tables.styles import Habit, contradictions, is_settled, new_styles
+from stabsym.tables.levels import category_notices, class_notices, level_key, levels_of
+from stabsym.tables.spelling import (
+    DATES,
+    NUMBERS,
+    UNBRACKETED_NUMBERS,
+    Notation,
+    dates_of_version_1,
+    notation_of,
+)
+from stabsym.tables.styles import (
+    Habit,
+    contradictions,
+    is_settled,
+    minutes_notices,
+    new_styles,
+    require_hours,
+)
 from stabsym.tables.table import Column, Floats, Table, quoted
 
 MAX_LEVELS = 40
 MAX_FEATURES = 4_000
 
-_REVISION = 2
+_REVISION = 3
 _ROWS_TO_JUDGE = 8
 
 
@@ -49,8 +63,12 @@ class Measure:
         return 1 + self.flags_blanks
 
     def read(self, column: Column) -> Floats:
-        early = self.notation is DATES and self.revision == 1
-        return (dates_of_version_1(self.high) if early else self.notation).read(column, self.style)
+        notation = self.notation
+        if notation is DATES and self.revision == 1:
+            notation = dates_of_version_1(self.high)
+        elif notation is NUMBERS and self.revision <= 2:
+            notation = UNBRACKETED_NUMBERS
+        return notation.read(column, self.style)
 
     @property
     def habit(self) -> Habit:
@@ -116,6 +134,8 @@ class Encoder:
         for field in self.fields:
             if isinstance(field, Measure):
                 notices += _contradictions(table, field.name, field.style)
+            else:
+                notices += category_notices(field.name, table.columns[field.name])
         return values, notices
 
     def _values(self, table: Table) -> tuple[Floats, list[str]]:
@@ -131,6 +151,8 @@ class Encoder:
                     f"the model needs {'dates or durations' if field.notation is DATES else 'numbers'}. "
                     "Write them as in training."
                 )
+            if isinstance(field, Measure) and field.notation is DATES:
+                notices += minutes_notices(table, table.find(field.name), field.high)
             if len(lost):
                 what = "rare or new categories" if isinstance(field, Category) else "unreadable cells"
                 notices.append(
@@ -240,6 +262,8 @@ def fit_encoder(
 
 def _fit_measure(name: str, pilot: Table, table: Table, style: str) -> Measure | Category | None:
     column, notation = pilot.columns[name], notation_of(style)
+    if notation is DATES:
+        require_hours(table, name)
     values = notation.read(column, style)
     known = values[~np.isnan(values)]
     if np.isin(known, (0, 1)).all():

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
-from stabsym.tables.levels import class_notices, level_numbers, levels_of, require_distinct_codes
+from stabsym.tables.levels import class_notices, class_numbers, levels_of, require_clear_classes
 from stabsym.tables.spelling import NUMBERS
 from stabsym.tables.table import Column, Floats, Rows, Table, number_text, quoted
 
@@ -92,13 +92,18 @@ def class_labels(table: Table, target: str, own: NDArray[Any] | None = None) -> 
 
     `own` has each row's label as the user holds it. A file's classes are numbers if all are, or else text.
     """
-    column = table.columns[target]
+    require_clear_classes(target, table.columns[target])
+    column = table.columns[target].as_spelt()
     rows = np.flatnonzero(column.filled)
-    _, firsts, places = np.unique(level_numbers(column)[rows], return_index=True, return_inverse=True)
+    _, firsts, places = np.unique(class_numbers(column)[rows], return_index=True, return_inverse=True)
     examples = column.take(rows[firsts])
-    require_distinct_codes(target, examples, "class")
+    plain = table.columns[target].take(rows[firsts])
+    if not plain.words and len(np.unique(plain.numbers)) == len(firsts):
+        examples = plain  # No two classes differ only in their trailing zeros.
     keys, codes = levels_of(examples)
-    ranked = np.argsort([keys[code] for code in codes] if examples.words else examples.numbers)
+    sort_keys = [(keys[code], examples.text(row)) for row, code in enumerate(codes)]
+    ranked = np.array(sorted(range(len(codes)), key=sort_keys.__getitem__), dtype=np.intp)
+    ranked = ranked if examples.words else np.argsort(examples.numbers)
     names = tuple(map(examples.text, ranked))
     if own is not None:
         held = own[rows[firsts[ranked]]].tolist()

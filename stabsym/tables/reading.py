@@ -85,10 +85,10 @@ def _read_file(path: Path, reading: Reading) -> Table:
             raise InputError(f"There is no file {name}. Name one that is {_FORMATS}.")
         table = _READERS.get(path.suffix.lower(), read_text)(path, reading)
     except UnicodeError as error:
-        tried = reading.encoding or "UTF-8, Windows-1252 or UTF-16 with a byte-order mark"
         raise InputError(
-            f"{name} is not text in {tried}. Give its encoding, as in {option('encoding', 'shift-jis')}, or "
-            f"save it as {_FORMATS}."
+            f"{name} is not text in {reading.encoding or 'UTF-8'}. Give its encoding: "
+            f"{option('encoding', 'cp1252')} for Excel's CSV in Western Europe and the Americas, "
+            f"{option('encoding', 'utf-16')} for its Unicode text, or another such as cp1250 or shift-jis."
         ) from error
     except _UNREADABLE as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")[:300]

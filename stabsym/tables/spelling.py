@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from stabsym.tables.table import Column, Floats, Table
 
 PLAIN_NUMBER = re.compile(
-    r"[+-]?+(?![1-9]\d{0,2}\.\d{3}$|0\d)(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII
+    r"[+-]?+(?![1-9]\d{0,2}\.\d{3}$|0\d|\d{16,}$)(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII
 )
-"""A number with only one reading: not 1.234, which may be above a thousand, nor 01, which may be a code."""
+"""A number with only one reading. 1.234 may be above a thousand, and 01 or 16 digits may be a code."""
 
 _TO_ASCII = str.maketrans("−０１２３４５６７８９．，＋－％", "-0123456789.,+-%")
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪]|USD|EUR|GBP|CHF|JPY|kr\.?|zł)"
@@ -24,6 +24,8 @@ _DECORATED = re.compile(
     rf"'?(?P<open>\()?(?P<before>[+-]?){_CURRENCY}?\s?(?P<after>[+-]?)(?P<digits>[\d.,](?:[\d.,'’\s]*[\d.,])?)"
     rf"(?P<exponent>[eE][+-]?\d{{1,3}})?(?P<trailing>-?)\s?(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))"
 )
+_ACCOUNTING = re.compile(rf"({_CURRENCY})\s*(\(.*\)|-)|(\(.*\)|-)\s*{_CURRENCY}")
+"""A spreadsheet's accounting format: $(5) is −5, and $ - is 0."""
 _DIGITS = {
     mark: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}(?:[{other}'’\s]\d{{2,3}})*[{other}'’\s]\d{{3}})(?:[{mark}](\d*))?"
@@ -56,6 +58,11 @@ _FIRST_YEAR = 69
 """Of the hundred that two digits can mean, from 1969 on."""
 
 
+def count_of_colons(word: str) -> int:
+    """Return 1 for a duration such as 57:04, 2 for one such as 1:18:23, and 0 for any other word."""
+    return word.count(":") if re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", word) else 0
+
+
 def is_money(word: str) -> bool:
     return bool(re.search(_CURRENCY, word))
 
@@ -73,8 +80,13 @@ def _number(word: str, mark: str) -> float:
     return -size if signs in ("-", "(") else size
 
 
-def _word_numbers(words: tuple[str, ...], mark: str) -> Floats:
-    return np.array([_number(word, mark) for word in words], dtype=np.float64)
+def _word_numbers(words: tuple[str, ...], mark: str, *, accounting: bool = True) -> Floats:
+    numbers = np.array([_number(word, mark) for word in words], dtype=np.float64)
+    for place in np.flatnonzero(np.isnan(numbers)) if accounting else ():
+        if parts := _ACCOUNTING.fullmatch(words[place]):
+            amount = parts[2] or parts[3]
+            numbers[place] = 0 if amount == "-" else _number(amount, mark)
+    return numbers
 
 
 def _word_days(words: tuple[str, ...], order: str, *, durations: bool = True, pivot: bool = True) -> Floats:
@@ -193,6 +205,8 @@ class Notation:
 
 NUMBERS = Notation((".", ","), _word_numbers, True, "decimal", "decimal mark")
 DATES = Notation(("dmy", "mdy"), _word_days, False, "dates", "date order")
+UNBRACKETED_NUMBERS = replace(NUMBERS, read_words=partial(_word_numbers, accounting=False))
+"""Without the accounting format, as categories are compared, and as models before revision 3 read numbers."""
 
 
 def notation_of(style: str) -> Notation:

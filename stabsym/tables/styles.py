@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
-from stabsym.tables.spelling import DATES, NUMBERS, Notation, is_money
-from stabsym.tables.table import Column, Table, quoted
+from stabsym.tables.spelling import DATES, NUMBERS, Notation, count_of_colons, is_money
+from stabsym.tables.table import Column, Floats, Table, quoted
 
 _PROOF = 3
 """So many different cells, with none against them, show a new file's style. One may be a slip."""
@@ -44,6 +44,9 @@ def _choose(pilot: Table, table: Table, notation: Notation, names: list[str]) ->
     if declared := notation.declared(table):
         return dict.fromkeys(names, declared)
     evident = {name: _evident(notation, pilot.columns[name]) for name in names}
+    for name, style in evident.items():
+        if style and np.count_nonzero(_against(table, name, notation, style)) >= _PROOF:
+            _refuse(table, name, notation, _doubtful(notation, table, name), ", and the column mixes both")
     neighbours = set(evident.values()) - {None}
     shared = neighbours.pop() if len(neighbours) == 1 else None
     for name in (name for name in names if evident[name] is None):
@@ -162,9 +165,7 @@ def _as_in_training(table: Table, column: Column, notation: Notation, habit: Hab
 def contradictions(table: Table, name: str, notation: Notation, style: str) -> list[str]:
     """A notice if some cells can only be read in the other style, as they then are."""
     column = table.columns[name]
-    against = notation.against(column, style)
-    if table.separator is None:
-        against &= column.codes >= 0  # A data frame's numbers are not written in any style.
+    against = _against(table, name, notation, style)
     if not against.any():
         return []
     row = int(np.argmax(against))
@@ -173,3 +174,42 @@ def contradictions(table: Table, name: str, notation: Notation, style: str) -> l
         f"{np.count_nonzero(against):,} of {len(table):,} rows only {notation.rival(style)!r} fits, and is "
         f"used: such as {quoted(column.text(row))} in row {table.row_numbers[row]:,}."
     ]
+
+
+def _against(table: Table, name: str, notation: Notation, style: str) -> NDArray[np.bool_]:
+    """Return the cells that only the other style can read. A frame's numbers are not written in any style."""
+    column = table.columns[name]
+    return notation.against(column, style) & ((column.codes >= 0) | (table.separator is not None))
+
+
+def require_hours(table: Table, name: str) -> None:
+    """Refuse race times, in which 57:04 is minutes and seconds although 1:18:23 starts with hours."""
+    column = table.columns[name]
+    short, full = _durations_by_form(column)
+    if (full >= 0).any() and (doubtful := short > max(np.nanmax(full), 1)).any():
+        row, other = int(np.argmax(doubtful)), int(np.nanargmax(full))
+        raise InputError(
+            f"Column {quoted(name)}, row {table.row_numbers[row]:,}: {quoted(column.text(row))} may be hours "
+            f"or minutes, beside {quoted(column.text(other))}. Write each as hours:minutes:seconds."
+        )
+
+
+def minutes_notices(table: Table, name: str, longest: float) -> list[str]:
+    """Point out a duration such as 12:04 that is beside ones of three parts, or is over `longest` days."""
+    column = table.columns[name]
+    short, full = _durations_by_form(column)
+    doubtful = short > (-1 if (full >= 0).any() else longest)
+    if not doubtful.any():
+        return []
+    row = int(np.argmax(doubtful))
+    return [
+        f"Column {quoted(name)}: {quoted(column.text(row))} in row {table.row_numbers[row]:,} is read as "
+        "hours and minutes. If it is minutes and seconds, write each as hours:minutes:seconds."
+    ]
+
+
+def _durations_by_form(column: Column) -> tuple[Floats, Floats]:
+    """Return the days in the cells of two parts, and in those of three. Any other cell is NaN."""
+    colons = column.spread(map(count_of_colons, column.words), 0)
+    days = DATES.read(column, DATES.styles[0]) if colons.any() else colons
+    return np.where(colons == 1, days, np.nan), np.where(colons == 2, days, np.nan)

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from stabsym.core.errors import InputError, unknown_name
+from stabsym.core.keywords import option
 from stabsym.core.terminal import printable
 from stabsym.tables.limits import check_width
 from stabsym.tables.options import Reading
@@ -17,7 +19,12 @@ from stabsym.tables.options import Reading
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
+LARGEST_EXACT = 2**53
+"""From here on, a double cannot hold every whole number. Such numbers are kept as words."""
+
 _LONGEST_QUOTE = 80
+_LISTED_ROWS = 10
+_FIRST_ROWS = 10
 _BLANKS = frozenset({".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 
 
@@ -31,6 +38,14 @@ def quoted(text: str) -> str:
     return f"'{printable(text[:_LONGEST_QUOTE])}{'…' if len(text) > _LONGEST_QUOTE else ''}'"
 
 
+def listed_rows(numbers: Rows) -> str:
+    """Name rows for a sentence: "row 3", or "2 rows (3, 8)"."""
+    shown = ", ".join(map(str, numbers[:_LISTED_ROWS]))
+    if len(numbers) == 1:
+        return f"row {shown}"
+    return f"{len(numbers):,} rows ({shown}{', …' if len(numbers) > _LISTED_ROWS else ''})"
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Each cell is a plain number, a word, or blank. Words are stored once, so they are parsed once."""
@@ -42,6 +57,8 @@ class Column:
     words: tuple[str, ...]
     markers: tuple[tuple[str, int], ...] = ()
     """The words such as NA that were made blank, each with its count."""
+    lengths: NDArray[np.uint8] | None = None
+    """How many characters each plain number had, if it was text. They tell 250.1 from 250.10."""
     parsed: dict[object, Floats] = field(default_factory=dict, init=False, repr=False)
     """The words' values, for each way in which they have been read."""
 
@@ -68,12 +85,29 @@ class Column:
 
     def take(self, rows: Rows | slice) -> Self:
         """These rows, with no trace of the others' words."""
-        codes = self.codes[rows]
+        codes, lengths = self.codes[rows], None if self.lengths is None else self.lengths[rows]
         if not self.words:
-            return replace(self, numbers=self.numbers[rows], codes=codes)
+            return replace(self, numbers=self.numbers[rows], codes=codes, lengths=lengths)
         used = np.unique(codes[codes >= 0])
         renumbered = np.where(codes >= 0, np.searchsorted(used, codes), -1).astype(np.int32)
-        return type(self)(self.numbers[rows], renumbered, tuple(self.words[code] for code in used))
+        return type(self)(
+            self.numbers[rows], renumbered, tuple(self.words[code] for code in used), (), lengths
+        )
+
+    def emptied(self, rows: Rows) -> Self:
+        """Return the column with these rows made blank."""
+        numbers, codes = self.numbers.copy(), self.codes.copy()
+        numbers[rows], codes[rows] = np.nan, -1
+        return replace(self, numbers=numbers, codes=codes)
+
+    def as_spelt(self) -> Self:
+        """Return a column of decimal codes, such as 250.1 and 250.10, as words with their trailing zeros."""
+        if self.lengths is None or not (self.numbers > np.floor(self.numbers)).any():
+            return self
+        places, distinct = pd.factorize(self.numbers + 1j * self.lengths)
+        words = (_padded(cell.real, int(cell.imag)) for cell in distinct.tolist())
+        codes = np.where(places >= 0, places + len(self.words), self.codes).astype(np.int32)
+        return type(self)(np.full(len(codes), np.nan), codes, (*self.words, *words), self.markers)
 
     def keeping(self, wanted: Callable[[str], bool]) -> Self:
         """The column with every other word made blank."""
@@ -93,6 +127,13 @@ def number_text(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
+def _padded(number: float, length: int) -> str:
+    text = number_text(number)
+    if len(text) >= length or "e" in text:
+        return text
+    return (text if "." in text else f"{text}.").ljust(length, "0")
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: Mapping[str, Column]
@@ -106,6 +147,9 @@ class Table:
     """The names of a data frame's index. A Parquet file stores it among the columns."""
     gaps: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     """The numbers of the rows that were skipped, in order."""
+    header_row: int = 0
+    blank_lines: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    """The skipped rows of a text file that have not even a separator."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -119,9 +163,39 @@ class Table:
         if name in self.columns:
             return name
         matches = [candidate for candidate in self.columns if fold(candidate) == fold(str(name))]
-        if len(matches) != 1:
-            raise unknown_name("column", name, self.columns)
-        return matches[0]
+        if len(matches) == 1:
+            return matches[0]
+        for row in range(min(len(self), _FIRST_ROWS) if self.header_row else 0):
+            if any(fold(column.text(row)) == fold(str(name)) for column in self.columns.values()):
+                number = int(self.row_numbers[row])
+                raise InputError(
+                    f"There is no column named {name!r} in row {self.header_row:,}, which is taken for the "
+                    f"header. If row {number:,} names the columns, give {option('header', number)}."
+                )
+        raise unknown_name("column", name, self.columns)
+
+    def lines(self, answers: NDArray[Any]) -> list[list[Any]]:
+        """Lay out an answer for each row as lines of CSV that line up with the source, below its header.
+
+        A skipped row gets an empty cell, and a blank line a blank line. So they line up in a spreadsheet, and
+        also in pandas or R, which pass over blank lines.
+        """
+        lines: list[list[Any]] = [[None]] * (int(self.row_numbers.max(initial=0)) - self.header_row)
+        for number, answer in zip(self.row_numbers.tolist(), answers.tolist(), strict=True):
+            lines[number - self.header_row - 1] = [answer]
+        for place in (self.blank_lines - self.header_row - 1).tolist():
+            if 0 <= place < len(lines):
+                lines[place] = []
+        return lines
+
+    def lined_up(self, answers: NDArray[Any]) -> NDArray[Any]:
+        """Return the cells of `lines` as an array. A skipped row has NaN, or None for a class."""
+        if not len(self) or self.row_numbers[-1] - self.header_row == len(self):
+            return answers
+        cells = [cell for line in self.lines(answers) for cell in line]
+        if len(cells) == len(answers):
+            return answers
+        return np.array(cells, dtype=np.float64 if answers.dtype.kind == "f" else object)
 
 
 def column_names(header: Iterable[str]) -> list[str]:
@@ -131,6 +205,6 @@ def column_names(header: Iterable[str]) -> list[str]:
         if count > 1:
             raise InputError(
                 f"{count} columns are named {quoted(name)}. The table needs a header row with a different "
-                "name for each column."
+                f"name for each column. If that is another row, give {option('header')}."
             )
     return names

@@ -45,12 +45,6 @@ def test_the_headline_says_that_labels_or_predictions_were_clipped():
     assert FALSE in certify(table, "y", prediction="a", label_range=(-10, 70)).comparison
 
 
-def test_codes_with_decimals_draw_a_warning(tmp_path):
-    (file := tmp_path / "codes.csv").write_text("y,p\n" + "250.1,250.10\n401.9,401.9\n" * 50)
-    certificate = certify(file, "y", prediction="p", loss="error")
-    assert FALSE in certificate.comparison and "250.1 and 250.10" in certificate.notices[0]
-
-
 def test_copies_draw_a_warning_and_chance_repeats_do_not():
     assert FALSE in linear(pd.concat([draw(0)] * 2)).comparison
     coarse = linear(draw(0).div(10).round())
@@ -86,7 +80,7 @@ def test_groups_are_not_merged_without_a_word():
         "one group: 'ax0' = 'Ax0'" in each for each in spelt_twice.notices
     )
     with pytest.raises(InputError, match="too many digits"):
-        linear(draw(0).assign(g=np.arange(600) + 10**18), group="g")
+        linear(draw(0).assign(g=np.arange(600) + 1e18), group="g")
 
 
 @pytest.mark.parametrize("missing", [None, pd.NA])

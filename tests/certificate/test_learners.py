@@ -267,10 +267,10 @@ def test_an_estimator_is_judged_on_the_users_own_classes(classes):
     assert found.risk_bound > 2 / 3 and found.dropped_rows == table.y.isna().sum()
 
 
-def test_spellings_of_a_finished_class_are_merged_aloud():
+def test_spellings_of_a_finished_class_stay_apart():
     table = pd.DataFrame({"y": ["a", "A", "b"] * 10, "guess": ["a", "a", "b"] * 10})
     found = certify(table, "y", loss="error", prediction="guess")
-    assert found.measured_risk == 0 and "Taking one for another is no error" in words(found)
+    assert found.measured_risk == pytest.approx(1 / 3) and "'a' and 'A'" in words(found)
 
 
 def test_a_list_is_no_class():

@@ -64,12 +64,19 @@ TEXTS = {
     "title": lambda t: "Sales, 2024\n\n" + as_csv(t),
     "padded title": lambda t: "Sales,,,,,\n,,,,,\n" + as_csv(t),
     "title over decimal commas": lambda t: "Sales, all, 2024\n" + as_csv(t, sep=";", decimal=","),
+    "comments": lambda t: "# logger 2.1, site A, rig 2, run 3, 2024, v1\n#\n" + with_line(as_csv(t), "# on"),
+    "commented header": lambda t: "# a note\n#," + t.to_csv().removeprefix(","),
+    "Markdown fence": lambda t: f"```csv\n{as_csv(t)}```\n",
+    "note with no gap": lambda t: as_csv(t) + "Source: the registry\n",
+    "accounting": lambda t: as_csv(
+        t.assign(change=t.change.map(lambda x: f" $({-x}) " if x < 0 else f"${x or ' -'}", "ignore"))
+    ),
     "sep line": lambda t: "sep=;\n" + as_csv(t, sep=";"),
     "empty rows": lambda t: with_line(as_csv(t), ",,,,,\n\n  ") + "\n\n",
     "total and notes": lambda t: as_csv(t) + "Total,,,,,123456\n\nSource: the registry\n",
     "counted totals": lambda t: as_csv(t) + "Total (120),,,,,123456\nGrand total:,,,,,123456\n",
     "joined files": lambda t: as_csv(t[:50]) + as_csv(t[50:]),
-    "trailing separators": lambda t: as_csv(t, lineterminator="," * 30 + "\n"),
+    "trailing separators": lambda t: as_csv(t, lineterminator="\r\n").replace("\r\n", "," * 30 + "\n"),
     "repeating index": lambda t: t.set_axis(np.arange(ROWS) // 3).to_csv(),
     "two-level index": lambda t: t.set_index([np.arange(ROWS) // 3, np.arange(ROWS) % 3]).to_csv(),
     "row names": lambda t: t.to_csv(sep="\t", index_label=False),
@@ -97,9 +104,9 @@ def test_text_forms_read_alike(homes, tmp_path, form):
 @pytest.mark.parametrize(
     ("saved", "named"),
     [
-        ("cp1252", None),
-        ("utf-16", None),
-        ("utf-8-sig", "utf-8"),
+        ("cp1252", "cp1252"),
+        ("utf-16", "utf-16"),
+        ("utf-8-sig", None),
         ("cp850", "cp850"),
         ("utf-16-be", "utf-16-be"),
     ],
@@ -196,7 +203,10 @@ def test_a_row_of_missing_values_is_still_a_row(tmp_path):
         ("a.csv", b'x,y\n1,"a\n' + b"2,b\n" * 50_000, "Line 2 opens a quote"),
         ("a.csv", b"x,y\n1," + b"a" * 200_000, "Line 2 has a cell that is too long"),
         ("a.csv", b"x,y\n1,2,5\n2,3,5\n3,4,5\n", "Row 2 has more cells"),
-        ("a.csv", "x,y\n1,、\n".encode("shift-jis"), "encoding='shift-jis'"),
+        ("a.csv", "x,y\n1,、\n".encode("shift-jis"), "not text in UTF-8.*encoding="),
+        ("a.csv", "x,y\n1,東京\n".encode("shift-jis"), "not text in UTF-8.*encoding="),
+        ("a.csv", "x,y\n1,Łódź\n".encode("cp1250"), "not text in UTF-8.*encoding="),
+        ("a.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600), "it is damaged"),
         ("a.csv", "x,y\n1,2\n".encode("utf-16-le"), "Line 1 holds a NUL .* encoding='utf-16-le'"),
         ("a.csv", b"x," * 2_001, "at most 2,000"),
         ("a.csv.gz", gzip.compress(b"x,y\n1,2\n" * 99)[:-12], "Cannot read"),
@@ -222,6 +232,7 @@ def test_the_header_can_be_named(cli, homes, tmp_path):
     np.testing.assert_array_equal(contents("a.csv", header=2), contents(homes))
     assert cli("certify", "a.csv", "--target", "price", "--header", "2", "--save", "model").returncode == 0
     assert len(cli("predict", "model", "a.csv", "--header", "2").stdout.splitlines()) == 1 + ROWS
+    assert "give --header 2" in cli("certify", "a.csv", "--target", "price").stderr
     for source, row in (("a.csv", 0), ("a.csv", 999), (homes, 1)):
         with pytest.raises(InputError, match="header"):
             read_table(source, Reading(header=row))

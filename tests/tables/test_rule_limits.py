@@ -10,6 +10,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -43,9 +44,10 @@ import resource, sys, psutil
 from stabsym import InputError
 from stabsym.tables.reading import read_table
 read_table(sys.argv[1])
-room = psutil.Process().memory_info().vms + 2**31
-resource.setrlimit(resource.RLIMIT_AS, (room, room))
+used = psutil.Process().memory_info().vms
 for name in sys.argv[2:]:
+    room = used + (2**29 if name.endswith(".xls") else 2**31)  # The largest xls sheet takes about 2**30.
+    resource.setrlimit(resource.RLIMIT_AS, (room, resource.getrlimit(resource.RLIMIT_AS)[1]))
     try:
         print(len(read_table(name)))
     except InputError as error:
@@ -59,17 +61,22 @@ def test_small_files_that_span_billions_of_cells_under_a_cap_on_memory():
     workbook.active.append(["x", "y"])
     workbook.active["XFD1048576"] = "note"
     workbook.save("far.xlsx")
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("data")
+    sheet.write(0, 0, "x")
+    sheet.write(65_535, 255, "note")
+    old.save("far.xls")
     wide = ",".join(f"c{place}" for place in range(2_000)) + "\n"
     Path("blank.csv").write_text(wide + "\n" * 10**5 * 3 + wide.replace("c", ""))
     Path("short.csv.gz").write_bytes(gzip.compress((wide + "1\n" * 10**7).encode(), 1))
     columns = ", ".join(f"NULL::INT AS c{place}" for place in range(300))
     duckdb.sql(f"SELECT {columns} FROM range(30_000)").write_parquet("null.parquet")
-    files = [written([["x"], [1]]), "far.xlsx", "blank.csv", "short.csv.gz", "null.parquet"]
+    files = [written([["x"], [1]]), "far.xls", "far.xlsx", "blank.csv", "short.csv.gz", "null.parquet"]
     done = subprocess.run([sys.executable, "-c", UNDER_A_CAP, *files], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    far, blank, short, null = done.stdout.splitlines()
+    far_xls, far, blank, short, null = done.stdout.splitlines()
     assert ("row 1,048,576 and column 16,384" in far, blank) == (True, "1")
-    assert all("hold something" in message for message in (short, null))
+    assert all("hold something" in message for message in (short, null, far_xls))
 
 
 @pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_BYTES"])

@@ -4,7 +4,6 @@ import re
 import warnings
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,7 +74,8 @@ def test_every_class_and_column_is_used_or_named(classes, extras):
     table = read_table(written([[*extras, "x", "y"], *rows]))
     try:
         split = split_table(table, "y", classes=class_labels(table, "y"))
-    except InputError:
+    except InputError as error:
+        assert "NA" in classes or "only 0 of 60" in str(error)
         return
     words = " ".join(split.notices)
     assert all(name in split.labels.names or repr(name) in words for name in classes)
@@ -83,18 +83,12 @@ def test_every_class_and_column_is_used_or_named(classes, extras):
     assert all(name in used or repr(name) in words for name in table.columns)
 
 
-def test_a_total_that_is_kept_is_pointed_out():
-    rows = [["a", 1], ["Subtotal", 1], ["b", 2]]
-    for source in (written([["city", "y"], *rows]), pd.DataFrame(rows)):
-        assert "'Subtotal', and is used" in read_table(source).notices[0]
-
-
 def test_the_command_prints_what_python_warns_of(cli):
     drawn_table(["Y", "city"], 0).to_csv("rows.csv", index=False)
     cli("certify", "rows.csv", "--target", "y", "--save", "model")
     new = written([["Y", "city"], ["", ""], ["", "Köln"], ["", "Rome"]], name="new.csv")
     with warnings.catch_warnings(record=True, action="always") as caught:
-        assert len(stabsym.load_model("model").predict(new)) == 2
+        assert len(stabsym.load_model("model").predict(new)) == 3
     said = cli("predict", "model", new).stderr
     assert said.splitlines() == [str(warning.message) for warning in caught]
     assert all(part in said for part in ("row 2 as empty", "empty in every row: 'Y'", "'Rome' in row 4"))

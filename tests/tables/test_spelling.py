@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from stabsym.core.errors import InputError
-from stabsym.core.spreadsheet import write_column
+from stabsym.core.spreadsheet import write_rows
 from stabsym.tables.options import Reading
 from stabsym.tables.reading import read_table
 from stabsym.tables.spelling import DATES, NUMBERS
@@ -133,7 +133,7 @@ def test_a_doubtful_cell_outside_the_pilot_stops_the_run():
 
 def test_written_text_is_no_formula():
     stream = io.StringIO()
-    write_column(stream, "p", ["=1+1", "@a", "+ve", " -A1", "-1", -0.1, "a,b"])
+    write_rows(stream, zip(["p", "=1+1", "@a", "+ve", " -A1", "-1", -0.1, "a,b"]))
     assert stream.getvalue().splitlines() == ["p", "'=1+1", "'@a", "'+ve", "' -A1", "-1", "-0.1", '"a,b"']
 
 
@@ -141,5 +141,5 @@ def test_written_text_is_no_formula():
 def test_a_class_cannot_command_the_terminal_and_is_exact_in_a_file(is_terminal, written):
     stream = io.StringIO()
     stream.isatty = lambda: is_terminal
-    write_column(stream, "p", ["\x1b[2J"])
+    write_rows(stream, [["p"], ["\x1b[2J"]])
     assert stream.getvalue() == f"p\n{written}\n"

@@ -94,7 +94,7 @@ def test_extreme_features_stay_finite():
     assert np.isfinite(parts.features(parts.others)).all()
 
 
-def test_classes_ignore_case_and_keep_their_spelling():
+def test_yes_and_no_ignore_case_and_keep_their_spelling():
     parts = split(frame(y=["Yes", "No", "yes ", None] * (ROWS // 4)), classify=True)
     assert parts.labels.classes == ("No", "Yes")
     np.testing.assert_array_equal(parts.labels.values[:4], [1, 0, 1, np.nan])
@@ -114,7 +114,7 @@ def test_classes_ignore_case_and_keep_their_spelling():
         ({}, {"label_range": 5}, "two numbers"),
         ({}, {"classify": True}, "200 classes"),
         ({"y": [0, 1] * 100}, {"classify": True, "label_range": (0, 1)}, "no range"),
-        ({"y": [2**60, 2**60 + 1, 5, 5] * 50}, {"classify": True}, "too many digits"),
+        ({"y": [2.0**60, 2.0**61, 5, 5] * 50}, {"classify": True}, "too many digits"),
         ({"y": "a"}, {"classify": True}, "only one class"),
         ({"y": ["a", "b"] * 100}, {}, "loss='error'"),
         ({"y": [*range(199), "tbd"]}, {}, "row 200: the label 'tbd'"),

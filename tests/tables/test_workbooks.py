@@ -122,3 +122,9 @@ def test_a_far_cell_in_the_older_and_open_formats(tmp_path, monkeypatch):
     for name in ("far.xls", "far.ods"):
         with pytest.raises(InputError, match="row 500 and column 10"):
             read_table(tmp_path / name)
+
+
+def test_a_merged_value_fills_its_range_in_the_open_format():
+    rows = pd.DataFrame({"site": ["a", "a", "b"], "x": [1, 2, 3], "y": [4, 5, 6]})
+    rows.set_index(["site", "x"]).to_excel("a.ods", engine="odf", merge_cells=True)
+    assert cells(read_table("a.ods")) == as_text([list(rows), *rows.to_numpy().tolist()])

@@ -15,7 +15,7 @@ from stabsym.core.result import Progress, silent
 from stabsym.tables.encoding import Encoder
 from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, read_table
-from stabsym.tables.table import Floats
+from stabsym.tables.table import Floats, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,17 +51,22 @@ class Model:
     ) -> NDArray[Any]:
         """A number or a class for each row of a file, data frame or array. Columns are found by name.
 
-        What `stabsym predict` would say about skipped rows and unusable cells comes as warnings.
+        What `stabsym predict` would say about skipped rows and unusable cells comes as warnings. A skipped
+        row inside a file gets NaN, or None for a class.
         """
-        values, notices = self.read(table, Reading(decimal, dates, sheet, encoding, header))
+        rows = self._table(table, Reading(decimal, dates, sheet, encoding, header))
+        values, notices = self.encoder.read_new(rows)
         warn(notices)
-        return self.answers(values)
+        return rows.lined_up(self.answers(values))
 
     def read(self, source: Source, reading: Reading) -> tuple[Floats, list[str]]:
         """The values of the model's columns, and notices about what could not be used."""
+        return self.encoder.read_new(self._table(source, reading))
+
+    def _table(self, source: Source, reading: Reading) -> Table:
         if isinstance(source, np.ndarray) and source.shape[1:] == (len(self.columns),):
             source = pd.DataFrame(source, columns=list(self.columns), copy=False)
-        return self.encoder.read_new(read_table(source, reading))
+        return read_table(source, reading)
 
     def answers(self, values: Floats, progress: Progress = silent) -> NDArray[Any]:
         found = self.decisions(values, progress)

@@ -18,9 +18,11 @@ from stabsym.certificate.learners.base import Fits, class_array
 from stabsym.certificate.learners.columns import OwnColumns, ReadColumns
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress
+from stabsym.core.workers import return_as
 from stabsym.tables.labels import Labels
 from stabsym.tables.options import Reading
 from stabsym.tables.order import Order
+from stabsym.tables.reading import read_table
 from stabsym.tables.table import Floats
 
 
@@ -78,7 +80,19 @@ class EstimatorModel:
         header: int | None = None,
     ) -> NDArray[Any]:
         """A number or a class for each row of a table like the one that was certified."""
-        features = self.columns.select(table, Reading(decimal, dates, sheet, encoding, header))
+        reading = Reading(decimal, dates, sheet, encoding, header)
+        rows = read_table(table, reading) if isinstance(self.columns, ReadColumns) else None
+        answers = self._answers(self.columns.select(table if rows is None else rows, reading))
+        return answers if rows is None else rows.lined_up(answers)
+
+    @property
+    def estimator_classes(self) -> tuple[Any, ...]:
+        """The classes as the estimator gets them. scikit-learn would take a file's 0.5 for no class."""
+        if isinstance(self.columns, ReadColumns) and any(isinstance(each, float) for each in self.classes):
+            return tuple(map(str, self.classes))
+        return self.classes
+
+    def _answers(self, features: Any) -> NDArray[Any]:
         # A step may work in place, as StandardScaler(copy=False) does.
         stages = [self.stage_predictions(estimator, deepcopy(features)) for estimator in self.estimators]
         if self.classes:
@@ -99,7 +113,7 @@ class EstimatorModel:
         cells = given.ravel()
         with _blaming(f"{name} predicted something other than labels"):
             if self.classes:
-                places = {label: place for place, label in enumerate(self.classes)}
+                places = {label: place for place, label in enumerate(self.estimator_classes)}
                 values = np.array([places.get(cell, np.nan) for cell in cells.tolist()], dtype=np.float64)
             else:
                 values = cells.astype(
@@ -137,7 +151,7 @@ class EstimatorLearner:
         tasks = (self._task(empty, order, *span) for span in pairwise(cuts))
         progress("Fitting the stages", 0, len(cuts) - 1)
         estimators, predictions = [], []
-        for estimator, predicted in Parallel(self.jobs, return_as="generator")(tasks):
+        for estimator, predicted in Parallel(self.jobs, return_as=return_as())(tasks):
             estimators.append(estimator)
             predictions.append(predicted)
             progress("Fitting the stages", len(estimators), len(cuts) - 1)
@@ -148,7 +162,7 @@ class EstimatorLearner:
         earlier, scored = order.between(0, start), order.between(start, stop)
         labels = self.labels.values[earlier]
         if model.classes:
-            labels = class_array(model.classes)[labels.astype(np.intp)]
+            labels = class_array(model.estimator_classes)[labels.astype(np.intp)]
         with _blaming(f"{type(self.estimator).__name__} cannot be cloned"):
             fresh = clone(self.estimator)
         return delayed(_fit_stage)(

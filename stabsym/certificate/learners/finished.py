@@ -12,7 +12,7 @@ from stabsym.certificate.learners.base import Fits
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress
 from stabsym.tables.labels import listed, read_numbers
-from stabsym.tables.levels import level_numbers
+from stabsym.tables.levels import class_numbers, predicted_class_numbers
 from stabsym.tables.order import Order
 from stabsym.tables.split import Split
 from stabsym.tables.styles import column_styles
@@ -66,9 +66,9 @@ def _numbers(table: Table, column: str, split: Split) -> tuple[Floats, tuple[str
 
 def _classes(table: Table, column: str, split: Split) -> tuple[Floats, tuple[str, ...]]:
     rows = np.sort(split.order.rows)
-    levels = level_numbers(table.columns[split.target], table.columns[column])
-    true, predicted = np.split(levels, 2)
-    places = np.full(levels.max() + 1, -1.0)
+    true = class_numbers(table.columns[split.target])
+    predicted = predicted_class_numbers(table.columns[split.target], table.columns[column])
+    places = np.full(true.max() + 2, -1.0)  # The last place is for −1, a prediction that names no class.
     places[true[rows]] = split.labels.values[rows]
     if not len(strangers := rows[places[predicted[rows]] < 0]):
         return places[predicted], ()

@@ -6,14 +6,21 @@ extent that a sheet declares counts cells that are only formatted, so the cells 
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from io import StringIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
+import xlrd
+from python_calamine import CalamineError
+
 from stabsym.tables.limits import check_bytes, check_cells, check_filling
 from stabsym.tables.table import quoted
+
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column, from 0, of the first and the last cell of a merged range."""
 
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d{1,10})["'][^>]*+(?<!/)>(?!</)""")
 """The address of an xlsx cell that has content."""
@@ -28,6 +35,7 @@ class Extent:
     rows: int = 0
     columns: int = 0
     filled: int = 0
+    merged: list[Span] = field(default_factory=list)
 
     def check(self, sheet: str) -> None:
         place = f"Up to row {self.rows:,} and column {self.columns:,}, sheet {quoted(sheet)}"
@@ -35,15 +43,46 @@ class Extent:
         check_cells(self.rows, self.columns)
 
 
-def check_before_opening(path: Path) -> None:
-    """Opening an OpenDocument file lays out all its sheets."""
-    if is_zipfile(path):
+def check_before_opening(path: Path) -> dict[str, list[Span]]:
+    """Measure every sheet of an xls or OpenDocument file, since opening one lays them all out.
+
+    Return the merged ranges of each OpenDocument sheet, which calamine does not give.
+    """
+    extents: list[tuple[str, Extent]] = []
+    with path.open("rb") as file:
+        is_xls = file.read(len(xlrd.XLS_SIGNATURE)) == xlrd.XLS_SIGNATURE
+    if is_xls:
+        extents = _xls_extents(path)
+    elif is_zipfile(path):
         with ZipFile(path) as archive:
             check_bytes(max((part.file_size for part in archive.infolist()), default=0))
             if "content.xml" in archive.namelist():
                 with archive.open("content.xml") as stream:
-                    for name, extent in _ods_extents(stream):
-                        extent.check(name)
+                    extents = list(_ods_extents(stream))
+    for name, extent in extents:
+        extent.check(name)
+    return {name: extent.merged for name, extent in extents}
+
+
+def _xls_extents(path: Path) -> list[tuple[str, Extent]]:
+    """Measure with xlrd, which keeps each row only as long as it is."""
+    try:
+        sheets = xlrd.open_workbook(path, logfile=StringIO(), ragged_rows=True, use_mmap=False).sheets()
+    except MemoryError:
+        raise
+    except Exception as error:  # On a damaged file, xlrd raises anything from IndexError to AssertionError.
+        raise CalamineError("it is damaged, or has a password") from error
+    return [
+        (
+            sheet.name,
+            Extent(
+                sheet.nrows,
+                sheet.ncols,
+                sum(sum(map(bool, sheet.row_types(row))) for row in range(sheet.nrows)),
+            ),
+        )
+        for sheet in sheets
+    ]
 
 
 def check_before_loading(path: Path, names: Collection[str]) -> None:
@@ -94,15 +133,21 @@ def _ods_extents(stream: IO[bytes]) -> Iterator[tuple[str, Extent]]:
             yield element.get(f"{_TABLE}name", ""), extent
             extent, rows = Extent(), 0
         elif element.tag == f"{_TABLE}table-row":
-            height, columns = _repeats(element, "rows"), 0
+            height, columns = _count(element, "rows-repeated"), 0
             rows += height
             for cell in element:
-                columns += (width := _repeats(cell, "columns"))
+                columns += (width := _count(cell, "columns-repeated"))
                 if f"{_OFFICE}value-type" in cell.attrib:
-                    extent = Extent(rows, max(extent.columns, columns), extent.filled + height * width)
+                    extent.rows, extent.columns = rows, max(extent.columns, columns)
+                    extent.filled += height * width
+                    down, across = (max(_count(cell, f"{way}-spanned"), 1) for way in ("rows", "columns"))
+                    if down * across > 1:
+                        extent.merged.append(
+                            ((rows - 1, columns - 1), (rows + down - 2, columns + across - 2))
+                        )
             element.clear()
 
 
-def _repeats(element: ElementTree.Element, direction: str) -> int:
-    count = element.get(f"{_TABLE}number-{direction}-repeated", "")
+def _count(element: ElementTree.Element, what: str) -> int:
+    count = element.get(f"{_TABLE}number-{what}", "")
     return int(count[:20]) if count.isdecimal() else 1

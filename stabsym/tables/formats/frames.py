@@ -8,9 +8,8 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from stabsym.tables.formats.locating import inner_totals
 from stabsym.tables.limits import check_cells
-from stabsym.tables.table import Column, Floats, Table, column_names
+from stabsym.tables.table import LARGEST_EXACT, Column, Floats, Table, column_names
 
 
 def read_frame(frame: pd.DataFrame) -> Table:
@@ -36,18 +35,17 @@ def _index_levels(frame: pd.DataFrame) -> dict[str, int]:
 
 def frame_table(columns: dict[str, Column], length: int) -> Table:
     """A source with a schema has no title or notes, so every row is kept."""
-    rows = np.arange(length)
-    notices = inner_totals(columns.values(), rows, rows + 1)
-    return Table(
-        {name: column.blanking() for name, column in columns.items()}, rows + 1, notices=tuple(notices)
-    )
+    return Table({name: column.blanking() for name, column in columns.items()}, np.arange(length) + 1)
 
 
 def frame_column(cells: "pd.Series[Any]") -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return _expanded(pd.Series(cells.cat.categories), cells.cat.codes.to_numpy())
     if cells.dtype.kind in "fiu":
-        return Column(_doubles(cells), np.broadcast_to(np.int32(-1), len(cells)), ())
+        numbers = _doubles(cells)
+        if cells.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
+            return Column(numbers, np.broadcast_to(np.int32(-1), len(cells)), ())
+        cells = cells.astype(object)
     numbers = np.full(len(cells), np.nan)
     if cells.dtype.kind == "O" and not isinstance(cells.dtype, pd.StringDtype):
         objects = cells.to_numpy(dtype=object, copy=True)
@@ -56,6 +54,9 @@ def frame_column(cells: "pd.Series[Any]") -> Column:
         numbers[is_number] = [
             cell if type(cell) is float else float(str(cell)) for cell in objects[is_number]
         ]
+        for place in np.flatnonzero(np.abs(numbers) >= LARGEST_EXACT):
+            if isinstance(objects[place], int | np.integer):
+                numbers[place], is_number[place] = np.nan, False
         objects[is_number] = None
         cells = pd.Series(objects, dtype=object).astype("string")
     # Each distinct cell is written alone: pandas would choose one format for the whole column.

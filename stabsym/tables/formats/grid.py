@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,8 @@ def text_column(cells: "NDArray[Any] | pd.Series[Any]") -> Column:
     plain = np.fromiter(map(PLAIN_NUMBER.fullmatch, texts), dtype=bool)
     numbers, codes = np.full(len(texts), np.nan), np.where(plain, -1, np.cumsum(~plain) - 1)
     numbers[plain] = texts[plain].astype(np.float64)
-    return Column.of_words(numbers[places], codes[places], texts[~plain])
+    lengths = np.fromiter(map(len, texts), dtype=np.intp).clip(max=255).astype(np.uint8)
+    return replace(Column.of_words(numbers[places], codes[places], texts[~plain]), lengths=lengths[places])
 
 
 class Columns:
@@ -50,7 +51,7 @@ class Columns:
             if filled := int(np.count_nonzero(column.filled)):
                 words = self._words[place]
                 codes = np.array([*(words.setdefault(word, len(words)) for word in column.words), -1])
-                part = Column(column.numbers, codes.astype(np.int32)[column.codes], ())
+                part = Column(column.numbers, codes.astype(np.int32)[column.codes], (), (), column.lengths)
                 self._parts[place].append((self.rows, part))
                 self.filled += filled
                 check_width(len(self._parts))
@@ -64,10 +65,14 @@ class Columns:
 
     def pop(self, place: int) -> Column:
         numbers, codes = np.full(self.rows, np.nan), np.full(self.rows, -1, dtype=np.int32)
+        lengths = np.zeros(self.rows, dtype=np.uint8)
         for start, part in self._parts.pop(place, ()):
             rows = slice(start, start + len(part.codes))
             numbers[rows], codes[rows] = part.numbers, part.codes
-        return Column(numbers, codes, tuple(self._words.pop(place, ())))
+            lengths[rows] = 0 if part.lengths is None else part.lengths
+        return Column(
+            numbers, codes, tuple(self._words.pop(place, ())), (), lengths if lengths.any() else None
+        )
 
 
 def gather(rows: Iterable[Sequence[Any]], column_of: Callable[[NDArray[Any]], Column]) -> Grid:

@@ -1,19 +1,19 @@
 """Finding the table in a grid of cells: below any title, and without empty rows, totals or notes."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
 from stabsym.tables.formats.grid import Grid
-from stabsym.tables.table import Column, Rows, Table, column_names, quoted
+from stabsym.tables.spelling import DATES, NUMBERS
+from stabsym.tables.table import Column, Rows, Table, column_names, listed_rows, quoted
+from stabsym.tables.totals import TOTAL
 
 HEADER_SEARCH_ROWS = 100
-_TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum)( ?\(.*\))?:?( [\d.,]+( \w+)?)?", re.IGNORECASE)
-_LISTED_ROWS = 10
+_COMMENT = re.compile(r"#+( |$)|```|~~~")
 
 
 def header_place(widths: Sequence[int] | Rows) -> int:
@@ -32,7 +32,7 @@ def locate_table(grid: Grid, header_row: int | None) -> Table:
         widths += column.filled
     rows = np.flatnonzero(widths)
     if header_row is None:
-        place = header_place(widths[rows])
+        place = _header_index(columns, rows, widths)
     elif header_row in numbers[rows]:
         place = int(np.searchsorted(numbers[rows], header_row))
     else:
@@ -41,40 +41,61 @@ def locate_table(grid: Grid, header_row: int | None) -> Table:
         )
     above, [header], rows = np.split(rows, [place, place + 1])
     empty = np.setdiff1d(np.arange(numbers[header], grid.last_row) + 1, numbers[rows], assume_unique=True)
-    rows, notes = _cut_notes(rows, numbers, widths) if widths[header] > 2 else (rows, rows[:0])
+    comments = np.intersect1d(_comments(columns[0], widths), rows) if widths[header] > 1 else rows[:0]
+    rows = np.setdiff1d(rows, comments, assume_unique=True)
+    rows, notes = _cut_notes(columns[0], rows, numbers, widths) if widths[header] > 2 else (rows, rows[:0])
     copies = _header_copies(columns, header, rows)
     rows = np.setdiff1d(rows, copies, assume_unique=True)
     rows, totals = _cut_totals(columns, rows)
     left_out = {
         f"above the header, which is row {numbers[header]:,}": numbers[above],
         "as empty": empty,
+        "as a comment": numbers[comments],
         "as a copy of the header": numbers[copies],
         "as a total": numbers[totals],
         "as notes below the table": numbers[notes],
     }
-    notices = [f"Left out {_listed(gone)} {why}." for why, gone in left_out.items() if len(gone)]
+    notices = [f"Left out {listed_rows(gone)} {why}." for why, gone in left_out.items() if len(gone)]
     # A title or a note may stand beside the table.
     columns[:] = [column for column in columns if column.text(header) or column.filled[rows].any()]
     titles = [column.text(header) for column in columns]
     _check_row_lengths(columns[-1], titles[-1], rows, numbers)
-    notices += inner_totals(columns, rows, numbers)
     named = {name: columns.pop(0).take(rows).blanking() for name in column_names(titles)}
-    gaps = np.union1d(empty, numbers[copies])
-    return Table(named, numbers[rows], notices=tuple(notices), gaps=gaps)
+    gaps = np.union1d(empty, numbers[np.r_[copies, comments]])
+    return Table(named, numbers[rows], notices=tuple(notices), gaps=gaps, header_row=int(numbers[header]))
 
 
-def _listed(numbers: Rows) -> str:
-    shown = ", ".join(map(str, numbers[:_LISTED_ROWS]))
-    if len(numbers) == 1:
-        return f"row {shown}"
-    return f"{len(numbers):,} rows ({shown}{', …' if len(numbers) > _LISTED_ROWS else ''})"
+def _header_index(columns: list[Column], rows: Rows, widths: Rows) -> int:
+    """Return the header's place among `rows`, below any comments.
+
+    A header may itself start with #, as NumPy's does. Then the row below it holds values.
+    """
+    start = 0
+    while start < min(len(rows) - 1, HEADER_SEARCH_ROWS) and columns[0].text(rows[start]).startswith("#"):
+        start += 1
+    if start and any(_is_value(column, rows[start]) for column in columns):
+        start = 0
+    return start + header_place(widths[rows[start:]])
 
 
-def _cut_notes(rows: Rows, numbers: Rows, widths: Rows) -> tuple[Rows, Rows]:
-    """Notes are the last rows, of one cell each, from an empty row on."""
-    last_wide = np.flatnonzero(widths[rows] > 1).max(initial=0)
-    breaks = np.flatnonzero(np.diff(numbers[rows[last_wide:]]) > 1)
-    end = last_wide + 1 + breaks[0] if len(breaks) else len(rows)
+def _is_value(column: Column, row: int) -> bool:
+    cell = column.take(np.array([row]))
+    return any(not np.isnan(notation.read(cell, notation.styles[0])[0]) for notation in (NUMBERS, DATES))
+
+
+def _comments(first: Column, widths: Rows) -> Rows:
+    """Return the rows whose only cell is a comment or a Markdown fence."""
+    codes = [code for code, word in enumerate(first.words) if _COMMENT.match(word)]
+    return np.flatnonzero(np.isin(first.codes, codes) & (widths == 1))
+
+
+def _cut_notes(first: Column, rows: Rows, numbers: Rows, widths: Rows) -> tuple[Rows, Rows]:
+    """Split off the notes: the last rows, of one cell each, from an empty row or a sentence on."""
+    last_wide = int(np.flatnonzero(widths[rows] > 1).max(initial=0))
+    breaks = np.diff(numbers[rows[last_wide:]]) > 1
+    if len(breaks) and " " in first.text(row := rows[last_wide + 1]):
+        breaks[0] |= not _is_value(first, row) and first.codes[row] not in first.codes[:row]
+    end = last_wide + 1 + int(np.argmax(breaks)) if breaks.any() else len(rows)
     return rows[:end], rows[end:]
 
 
@@ -100,19 +121,7 @@ def _is_total(columns: list[Column], rows: Rows) -> bool:
     last = int(rows[-1])
     first = next(column for column in columns if column.filled[last])
     is_unique = np.count_nonzero(first.codes[rows] == first.codes[last]) == 1
-    return bool(is_unique and _TOTAL.fullmatch(first.text(last)))
-
-
-def inner_totals(columns: Iterable[Column], rows: Rows, numbers: Rows) -> list[str]:
-    """A notice if rows that are kept look like totals, by a word in one of the first two columns."""
-    for column in islice(columns, 2):
-        codes = [code for code, word in enumerate(column.words) if _TOTAL.fullmatch(word)]
-        if len(found := rows[np.isin(column.codes[rows], codes)]):
-            return [
-                f"Row {numbers[found[0]]:,} is marked {quoted(column.text(found[0]))}, and is used like any "
-                "other. If such rows sum up others, delete them."
-            ]
-    return []
+    return bool(is_unique and TOTAL.fullmatch(first.text(last)))
 
 
 def _check_row_lengths(last: Column, title: str, rows: Rows, numbers: Rows) -> None:
@@ -122,5 +131,6 @@ def _check_row_lengths(last: Column, title: str, rows: Rows, numbers: Rows) -> N
         row = int(overflowing[0])
         raise InputError(
             f"Row {numbers[row]:,} has more cells than the header has names: it ends in "
-            f"{quoted(last.text(row))}. Name every column, and quote any value that holds the separator."
+            f"{quoted(last.text(row))}. Name every column, and quote any value that holds the separator. "
+            f"If the header is another row, give {option('header')}."
         )

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import numpy as np
 
 from stabsym.tables.formats.frames import frame_column, frame_table
 from stabsym.tables.formats.grid import CELLS_PER_CHUNK, Columns, text_column
@@ -89,6 +88,8 @@ def _pandas_notes(text: bytes) -> tuple[list[Any], dict[str, str]]:
 def _cast(column: str, kind: str, origin: str) -> str:
     if kind == "BIGINT" and (unit := _DURATION_TYPE.match(origin)):
         return f"to_microseconds(({column} * {_MICROSECONDS[unit[1]]}::DOUBLE)::BIGINT)::VARCHAR"
+    if kind in ("BIGINT", "UBIGINT"):
+        return column  # A double would lose the last digits of a long identifier.
     # Going through text makes a single-precision 0.1 the same number as in a CSV.
     return f"{column}::VARCHAR{'::DOUBLE' if _NUMERIC_TYPE.fullmatch(kind) else ''}"
 
@@ -96,7 +97,7 @@ def _cast(column: str, kind: str, origin: str) -> str:
 def _fetch(result: duckdb.DuckDBPyConnection, width: int) -> Columns:
     columns = Columns()
     while len(chunk := result.fetch_df_chunk(1 + CELLS_PER_CHUNK // (width * _DUCKDB_VECTOR))):
-        parts = (frame_column(c) if c.dtype == np.float64 else text_column(c) for _, c in chunk.items())
+        parts = (frame_column(c) if c.dtype.kind in "fiu" else text_column(c) for _, c in chunk.items())
         columns.add(len(chunk), enumerate(parts))
         check_filling(columns.rows * width, columns.filled, f"Up to row {columns.rows:,}, the table")
     return columns

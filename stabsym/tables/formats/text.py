@@ -2,16 +2,16 @@
 
 import csv
 import gzip
-import logging
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableSequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import numpy as np
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
@@ -26,31 +26,25 @@ _HEAD_LINES = 200
 _SPACED_HEADER = re.compile(r'"[^"]*"( "[^"]*")+\s*')
 """As R's write.table writes it."""
 
-# It would say that it has replaced bad bytes, but we take only the encoding's name from it.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
-
 
 def read_text(path: Path, reading: Reading) -> Table:
     check_bytes(path.stat().st_size)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rb") as packed:
-        check_bytes(packed.seek(MAX_BYTES + 1) if opener is gzip.open else 0)
-        packed.seek(0)
-        encoding = reading.encoding or _encoding(packed.read())
-    with opener(path, "rt", encoding=encoding) as file:
+    if opener is gzip.open:
+        with gzip.open(path) as packed:
+            check_bytes(packed.seek(MAX_BYTES + 1))
+    with opener(path, "rt", encoding=reading.encoding or "utf-8") as file:
         head = [file.readline().removeprefix("\ufeff"), *islice(file, _HEAD_LINES)]
-        separator = _separator(head)
+        separator = _separator(head[(reading.header or 1) - 1 :] or head)
         if _has_row_names(head, separator):
             head[0] = f'""{separator}{head[0]}'
         notices: list[str] = []
-        table = locate_table(
-            gather(_records(chain(head, file), separator, notices), text_column), reading.header
-        )
-    return replace(table, separator=separator, notices=(*notices, *table.notices))
-
-
-def _encoding(content: bytes) -> str | None:
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).original_encoding
+        blank_lines = array("q")
+        grid = gather(_records(chain(head, file), separator, notices, blank_lines), text_column)
+    table = locate_table(grid, reading.header)
+    return replace(
+        table, separator=separator, notices=(*notices, *table.notices), blank_lines=np.array(blank_lines)
+    )
 
 
 def _cut(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
@@ -93,8 +87,13 @@ def _has_row_names(head: list[str], separator: str) -> bool:
     )
 
 
-def _records(lines: Iterable[str], separator: str, notices: list[str]) -> Iterator[list[str]]:
-    """Each row's cells. A stray quote would swallow the rows below it, so a row of many lines is checked."""
+def _records(
+    lines: Iterable[str], separator: str, notices: list[str], blank_lines: MutableSequence[int]
+) -> Iterator[list[str]]:
+    """Yield each row's cells, and fill in `notices` and `blank_lines`.
+
+    A stray quote would swallow the rows below it, so a row of many lines is checked.
+    """
     held: list[str] = []
 
     def holding() -> Iterator[str]:
@@ -110,7 +109,9 @@ def _records(lines: Iterable[str], separator: str, notices: list[str]) -> Iterat
     first = 1
     doubtful = []
     try:
-        for cells in _cut(holding(), separator):
+        for row, cells in enumerate(_cut(holding(), separator), 1):
+            if len(cells) < 2 and not held[0].strip():
+                blank_lines.append(row)
             if len(held) > 1:
                 list(_cut(held, separator, strict=True))
                 if any("\n" in cell and cell.count(separator) >= len(cells) - 1 for cell in cells):

@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.keywords import option
-from stabsym.tables.formats.extents import Extent, check_before_loading, check_before_opening
+from stabsym.tables.formats.extents import Span, check_before_loading, check_before_opening
 from stabsym.tables.formats.frames import frame_column
 from stabsym.tables.formats.grid import gather
 from stabsym.tables.formats.locating import HEADER_SEARCH_ROWS, header_place, locate_table
@@ -21,7 +21,7 @@ from stabsym.tables.table import Table, quoted
 
 
 def read_workbook(path: Path, reading: Reading) -> Table:
-    check_before_opening(path)
+    merged = check_before_opening(path)
     with _no_panic(), path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
@@ -40,7 +40,8 @@ def read_workbook(path: Path, reading: Reading) -> Table:
         listed = ", ".join(map(quoted, names))
         which = f"Sheet {quoted(reading.sheet)}" if reading.sheet else "Every visible sheet"
         raise InputError(f"{which} has no rows. Choose one of {listed} with {option('sheet')}.")
-    grid = gather(_rows(chosen, reading.header), lambda cells: frame_column(pd.Series(cells, dtype=object)))
+    rows = _rows(chosen, merged.get(chosen.name) or chosen.merged_cell_ranges or [], reading.header)
+    grid = gather(rows, lambda cells: frame_column(pd.Series(cells, dtype=object)))
     table = locate_table(grid, reading.header)
     others = [
         f"{quoted(name)}{' (hidden)' if name in hidden else ''}"
@@ -64,18 +65,14 @@ def _no_panic() -> Iterator[None]:
         raise CalamineError("it is damaged") from error
 
 
-def _rows(sheet: CalamineSheet, header_row: int | None) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, merged: list[Span], header_row: int | None) -> list[list[Any]]:
     """From the sheet's first row, with each merged value in every cell of its range."""
-    # An xls file cannot be measured beforehand, but its sheets are small enough to load.
-    filled = sum(len(row) - row.count("") for row in sheet.iter_rows())
-    last_row, last_column = sheet.end or (0, 0)
-    Extent(last_row + 1, last_column + 1, filled).check(sheet.name)
     rows = sheet.to_python(skip_empty_area=False)
     widths = [len(row) - row.count("") for row in rows]
     used = list(islice((place for place, width in enumerate(widths) if width), HEADER_SEARCH_ROWS))
     header = used[header_place([widths[place] for place in used])] if used else 0
     header = header if header_row is None else header_row - 1
-    for (top, left), (bottom, right) in sorted(sheet.merged_cell_ranges or ()):
+    for (top, left), (bottom, right) in sorted(merged):
         if top < len(rows) and left < len(rows[top]):
             # A title or a note that spans the table must not become a full row.
             is_data = top > header and rows[top].count("") < len(rows[top]) - 1

@@ -1,0 +1,111 @@
+"""Finding the rows that sum up other rows. A model must not be trained or scored on them."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from stabsym.tables.spelling import NUMBERS
+from stabsym.tables.table import Column, Floats, Rows, Table, listed_rows
+
+TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum)( ?\(.*\))?:?( [\d.,]+( \w+)?)?", re.IGNORECASE)
+"""A cell that says nothing but that its row is a total."""
+
+_HINT = re.compile(r"\b((sub)?totals?|sum|mean|average)\b", re.IGNORECASE)
+"""A cell that may mark a total, as "Leeds total" does, or may be a name, as "Mean Girls" is."""
+_FEWEST_ABOVE = 8
+_LAST_ROWS = 3
+_SAMPLE = 100
+
+
+def without_totals(table: Table, target: str) -> Table:
+    """Empty the label of each total, which leaves its row out and keeps the others in their places."""
+    labels = table.columns[target]
+    totals = np.union1d(_marked_totals(table, labels), _last_totals(table, labels))
+    if not len(totals):
+        return table
+    notice = f"Left out {listed_rows(table.row_numbers[totals])} as a total or mean of other rows."
+    columns = {**table.columns, target: labels.emptied(totals)}
+    return replace(table, columns=columns, notices=(*table.notices, notice))
+
+
+def _marked_totals(table: Table, labels: Column) -> Rows:
+    """Return the labelled rows that a word in the first two columns marks as totals.
+
+    A word that recurs may be a category, such as the oil company Total. So unless it is plain and stands
+    once, most of the rows that it marks must add up.
+    """
+    hinted, plain = np.zeros((2, len(table)), dtype=bool)
+    for column in islice((each for each in table.columns.values() if each is not labels), 2):
+        hints = [code for code, word in enumerate(column.words) if _HINT.search(word)]
+        counts = np.bincount(column.codes + 1, minlength=len(column.words) + 1)[1:]
+        hinted |= np.isin(column.codes, hints)
+        plain |= np.isin(
+            column.codes, [c for c in hints if counts[c] == 1 and TOTAL.fullmatch(column.words[c])]
+        )
+    if len(marked := np.flatnonzero(hinted & labels.filled)):
+        for values in _readings(labels):
+            # A subtotal stands below its rows or above them, and a grand total covers them all.
+            runs = [run[bool(place) :] for place, run in enumerate(np.split(values, marked[: _SAMPLE + 1]))]
+            everything = _summaries(values[~hinted])
+            adding_up = sum(
+                _is_among(values[row], [*_summaries(above), *_summaries(below), *everything], 0)
+                for row, above, below in zip(marked[:_SAMPLE], runs, runs[1:], strict=False)
+            )
+            if 2 * adding_up > len(marked[:_SAMPLE]):
+                return marked
+    return np.flatnonzero(plain & labels.filled)
+
+
+def _last_totals(table: Table, labels: Column) -> Rows:
+    """Return the last labelled rows that hold the sums or means of those above, whatever they are called."""
+    rows = np.flatnonzero(labels.filled)
+    for start in range(max(len(rows) - _LAST_ROWS, _FEWEST_ABOVE), len(rows)):
+        if all(_is_summary_row(table, labels, row, rows[start]) for row in rows[start:]):
+            return rows[start:]
+    return rows[:0]
+
+
+def _is_summary_row(table: Table, labels: Column, row: int, end: int) -> bool:
+    """Tell whether `row` sums up the rows before `end`."""
+    for values in _readings(labels):
+        label, above = values[row], values[:end]
+        if _sums_up(label, above) and label not in above:
+            # A label among the others can be near their mean by chance, so the whole row must agree.
+            return not np.nanmin(above) < label < np.nanmax(above) or all(
+                _fits_a_summary(column, row, end) for column in table.columns.values()
+            )
+    return False
+
+
+def _fits_a_summary(column: Column, row: int, end: int) -> bool:
+    """Tell whether a cell is empty, a word of its own such as "Gesamt", or its column's sum or mean."""
+    readings = [values for values in _readings(column) if not np.isnan(values[row])]
+    if readings:
+        return any(_sums_up(values[row], values[:end]) for values in readings)
+    return not column.filled[row] or column.codes[row] not in column.codes[:end]
+
+
+def _readings(column: Column) -> list[Floats]:
+    """Return the column's numbers with each decimal mark, since that is not yet chosen."""
+    return [NUMBERS.read(column, style) for style in NUMBERS.styles[: 2 if column.words else 1]]
+
+
+def _sums_up(value: float, others: Floats) -> bool:
+    if not (summaries := _summaries(others)):
+        return False
+    with np.errstate(all="ignore"):
+        return _is_among(value, summaries, float(np.nanstd(others)) / 100)
+
+
+def _summaries(values: Floats) -> list[float]:
+    """Return the sum and the mean, unless the numbers are all equal, when a match would show nothing."""
+    known = values[~np.isnan(values)]
+    with np.errstate(all="ignore"):
+        return [float(known.sum()), float(known.mean())] if len(known) and np.ptp(known) else []
+
+
+def _is_among(value: float, summaries: list[float], slack: float) -> bool:
+    """Compare loosely, since a total is often shown with fewer digits than it has."""
+    return any(abs(float(value) - each) <= max(slack, abs(each) / 1_000) < np.inf for each in summaries)
