@@ -4,11 +4,11 @@ import sympy as sp
 
 from stabsym import Derivation, Learner, Quantity
 
-M, eta = sp.symbols("M eta", positive=True)
+eta = sp.Symbol("eta", positive=True)
 
 proof = Derivation("private-beta", "The stability of a differentially private learner")
+M, change = proof.shared("M Delta_mean")
 one, other = (proof.symbol(name, f"the mean loss at a point, trained on {name}") for name in ("S", "S_1"))
-change = proof.symbol("change", "the change in that mean when one training point is replaced")
 bounded = proof.cite("monotonicity of expectations", (0 <= one) & (one <= M) & (0 <= other) & (other <= M))
 close = proof.cite("the definition of privacy", (one <= sp.exp(eta) * other) & (other <= sp.exp(eta) * one))
 named = proof.cite("linearity", sp.Eq(change, one - other))

@@ -12,7 +12,7 @@ strongly_convex = Learner(
         Quantity("eta", "the step size"),
         Quantity("T", "the number of steps", whole=True),
     ),
-    conditions=("eta <= 1/s", "eta*gamma < 1"),
+    conditions=("eta <= 1/s", "eta*gamma < 1", "gamma <= s"),
     title="projected stochastic gradient descent on a strongly convex loss",
     assumptions=(
         "On a convex set of weights, the loss is γ-strongly convex, L-Lipschitz and s-smooth.",

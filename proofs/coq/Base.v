@@ -1,5 +1,5 @@
 (** * Finite sums, and the real analysis behind Hoeffding's lemma *)
-From Coq Require Export Lra Lia Psatz FunctionalExtensionality.
+From Coq Require Export Compare_dec PeanoNat Lra Lia Psatz FunctionalExtensionality.
 Require Export Spec.
 
 (** Goals that a product, quotient, power or root is positive, or is not negative. *)

@@ -8,6 +8,7 @@ import typer
 
 from stabsym import __version__
 from stabsym.cli import catalogue, certify, formula, prove, report, solve, verify
+from stabsym.cli.common import keeping_output_clean
 from stabsym.cli.quantities import Command, with_quantities
 
 
@@ -53,8 +54,9 @@ def application(arguments: Sequence[str]) -> typer.Typer:
     for name, command in COMMANDS.items():
         if name not in [word for word in arguments if word != "--"][:1]:
             app.command(name, help=inspect.getdoc(command))(lambda: None)
-        elif "lists" in inspect.signature(command).parameters:
-            app.command(name)(with_quantities(command, arguments))
-        else:
-            app.command(name)(command)
+            continue
+        if "lists" in inspect.signature(command).parameters:
+            command = with_quantities(command, arguments)
+        takes_theory = "theory" in inspect.signature(command).parameters
+        app.command(name)(keeping_output_clean(command) if takes_theory else command)
     return app

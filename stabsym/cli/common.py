@@ -2,16 +2,21 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
 from stabsym.core.errors import InputError
 from stabsym.core.files import require_folder, require_writable
 from stabsym.core.result import Progress, Result, silent
+
+_RESULTS: ContextVar[TextIO | None] = ContextVar("results", default=None)
+"""The real standard output, while `sys.stdout` is diverted."""
 
 
 def checked_file(path: Path | None) -> Path | None:
@@ -99,6 +104,25 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
+def keeping_output_clean(command: Callable[..., None]) -> Callable[..., None]:
+    """Send whatever a user's theory prints while a command runs to standard error, away from the results."""
+
+    @wraps(command)
+    def run(**given: object) -> None:
+        token = _RESULTS.set(sys.stdout)
+        try:
+            with redirect_stdout(sys.stderr):
+                command(**given)
+        finally:
+            _RESULTS.reset(token)
+
+    return run
+
+
+def print_result(text: str, *, newline: bool = True) -> None:
+    typer.echo(text, file=_RESULTS.get(), nl=newline)
+
+
 def finish(
     result: Result,
     as_json: bool,
@@ -112,6 +136,6 @@ def finish(
         from stabsym.output.latex.documents import write_report
 
         typer.echo(write_report(result, report, notation=notation_of(notation)), err=True)
-    typer.echo(json.dumps(result.to_dict(), indent=2, allow_nan=False) if as_json else str(result))
+    print_result(json.dumps(result.to_dict(), indent=2, allow_nan=False) if as_json else str(result))
     if not yes:
         raise typer.Exit(1)

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from stabsym.cli.common import JsonFlag, ReportDir, Symbols, TheoryFiles, checked_file, finish, notation_of
+from stabsym.cli.common import (
+    JsonFlag,
+    ReportDir,
+    Symbols,
+    TheoryFiles,
+    checked_file,
+    finish,
+    notation_of,
+    print_result,
+)
 from stabsym.cli.quantities import BetaFormula, BoundNames, LearnerName, Lists, LossName, single
 from stabsym.theory.library import Library
 
@@ -103,4 +112,4 @@ def calculator(
     from stabsym.output.calculator.page import write_calculator
 
     write_calculator(output, theory=theory)
-    typer.echo(f"Wrote {output}. Open it in a browser.")
+    print_result(f"Wrote {output}. Open it in a browser.")

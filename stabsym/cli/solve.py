@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from stabsym.cli.common import JsonFlag, ReportDir, Symbols, checked_file, finish, progress_bar
+from stabsym.cli.common import JsonFlag, ReportDir, Symbols, checked_file, finish, print_result, progress_bar
 from stabsym.cli.quantities import BetaFormula, BoundNames, LearnerName, Lists, LossName, single
 from stabsym.core.errors import InputError
 from stabsym.solving.posing import ask
@@ -128,7 +128,7 @@ def _answer(
         reached = any(solution.decimal is not None for solution in table.solutions)
         if not as_csv:
             return finish(table, as_json, yes=reached)
-        typer.echo(table.to_csv(), nl=False)
+        print_result(table.to_csv(), newline=False)
         raise typer.Exit(0 if reached else 1)
     solution = solving(asking(single(lists)), single(lists))
     if plot is not None:

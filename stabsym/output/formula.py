@@ -65,6 +65,7 @@ class Formula(Result):
     def _conditions(self) -> list[Condition]:
         question, bound = self.question, self.question.bounds[0]
         every = (*question.conditions(), *question.conditions(bound), *question.limits(bound))
+        every += tuple(question.checked_at_answer)
         return [condition for condition in every if condition.resolved.free_symbols]
 
     @property
@@ -128,7 +129,7 @@ class Formula(Result):
     @property
     def _caveats(self) -> list[str]:
         caveats = self.question.standing(self.question.bounds[0]).caveats
-        return [f"Unchecked. {' '.join(caveats)}"] if self.trust is Trust.UNCHECKED else []
+        return [] if self.trust.is_checked else [f"{self.trust.capitalize()}. {' '.join(caveats)}"]
 
     def _text(self) -> str:
         written = [f"{words} {text(statement)}".strip() for words, statement in self.lines()]
@@ -141,8 +142,8 @@ class Formula(Result):
 
     def _latex(self) -> str:
         rows = [(words and rf"\text{{{words} }}") + latex(statement) for words, statement in self.lines()]
-        if self.trust is Trust.UNCHECKED:
-            rows.append(r"\text{(unchecked)}")
+        if not self.trust.is_checked:
+            rows.append(rf"\text{{({self.trust})}}")
         if self.form is None:
             rows[0] = rf"{latex(self.question.variable)}\text{{ is }}{rows[0]}"
         aligned = "\\begin{aligned}\n&" + " \\\\\n&".join(rows) + "\n\\end{aligned}"

@@ -29,7 +29,6 @@ from stabsym.solving.solution import Solution, window_words
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import KEYWORDS, N, Quantity, delta, epsilon, lam, m
 from stabsym.theory.records import Bound
-from stabsym.theory.trust import Trust
 
 _STYLE = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],
@@ -132,9 +131,9 @@ def draw_solution(solution: Solution, variable: sp.Symbol, figure: Figure) -> No
         axes.plot(xs, target, color="0.3", linewidth=0.6, label=r"target $\varepsilon$")
     if solution.floor:
         _draw_band(view, solution.floor, axes)
-    if question.loss_bound.free_symbols <= {variable, *view.fixed}:
+    if question.vacuous_from.free_symbols <= {variable, *view.fixed}:
         bottom, top = axes.get_ylim()
-        limit = view.curve(question.loss_bound, xs)
+        limit = view.curve(question.vacuous_from, xs)
         axes.fill_between(xs, limit, _LARGEST**2, color="0.5", alpha=0.13, lw=0, label="vacuous")
         axes.set_ylim(bottom, top)
     axes.set_title(_plain(_title(solution)), loc="left", fontsize="medium")
@@ -219,8 +218,8 @@ def _draw_bounds(view: _View, axes: Axes) -> None:
             continue
         look = pen(bound, question.bounds)
         look |= {"linewidth": 2.2, "zorder": 3} if answer is solution.best else {"zorder": 2}
-        unchecked = " (unchecked)" if solution.trust_of(answer) is Trust.UNCHECKED else ""
-        label = _plain(textwrap.fill(_short(bound.name) + unchecked, _NAME_WIDTH + 2, break_on_hyphens=False))
+        name = solution.trust_of(answer).flagged(_short(bound.name))
+        label = _plain(textwrap.fill(name, _NAME_WIDTH + 2, break_on_hyphens=False))
         axes.plot(view.xs, view.line(bound), label=label, **look)
         if mark := view.mark(bound):
             axes.plot(mark, view.height(bound, mark), "o", ms=4, color=look["color"], zorder=look["zorder"])

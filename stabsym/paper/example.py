@@ -47,7 +47,7 @@ class Minimum:
     gaps: Array
     test_errors: Array
     loss_bounds: Array
-    checked: bool
+    trust: Trust
 
     @property
     def risks(self) -> Array:
@@ -106,7 +106,9 @@ class Example:
 
     @property
     def best(self) -> Minimum:
-        training = (each for each in self.minima if each.checked and each.bound.measures is Gap.TRAINING)
+        training = (
+            each for each in self.minima if each.trust.is_checked and each.bound.measures is Gap.TRAINING
+        )
         return min(training, key=lambda each: each.risk)
 
     @property
@@ -147,8 +149,8 @@ def work_example(split: Split, failure: Fraction, library: Library | None = None
             if bound.measures is measured and count >= bound.least_m:
                 gaps = np.array([_gap(bound, learner, known | {lam: value}) for value in GRID])
                 if np.isfinite(gaps).any():
-                    checked = standing(behind(bound, learner, derived=True)).trust is not Trust.UNCHECKED
-                    minima.append(Minimum(bound, errors, gaps, tests, limits, checked))
+                    trust = standing(behind(bound, learner, derived=True)).trust
+                    minima.append(Minimum(bound, errors, gaps, tests, limits, trust))
 
     replaced = min(_MOST_REPLACED, count, len(tested))
     arrivals = np.vstack([fresh[:replaced], points[:replaced]])

@@ -89,7 +89,7 @@ class Rates(Result):
 
     def cells(self, each: Rate) -> tuple[str, str, str]:
         """Its name, for which a it tends to 0, and what it does at λm = ln ln m, or with no λ."""
-        name = each.name + (" (unchecked)" if self.trust[each.name] is Trust.UNCHECKED else "")
+        name = self.trust[each.name].flagged(each.name)
         if each.converges_below is None:
             return name, "", ""
         below = {sp.oo: "always", sp.S.Zero: "no a"}.get(

@@ -26,8 +26,8 @@ STANDARD_AXIOMS = {
 _SECONDS_A_FILE = 300
 _AUDIT = "Audit.v"
 _INSTALL = (
-    "Coq is not installed: there is no coqc on the PATH. Install it with `sudo apt install coq` (Debian, "
-    "Ubuntu) or `opam install coq.8.16.1`. Only compiling the Coq proofs needs it."
+    "Coq is not installed: the PATH has neither coqc nor rocq. Install it with `sudo apt install coq` "
+    "(Debian, Ubuntu) or `opam install coq.8.16.1`. Only compiling the Coq proofs needs it."
 )
 
 
@@ -52,8 +52,15 @@ def listed(project: Path) -> list[str]:
 
 
 def require_coq() -> None:
-    if shutil.which("coqc") is None:
-        raise InputError(_INSTALL)
+    _compiler()
+
+
+def _compiler() -> list[str]:
+    """Rocq 9, as Coq is now named, may come without `coqc`."""
+    for command in (["coqc"], ["rocq", "compile"]):
+        if shutil.which(command[0]):
+            return command
+    raise InputError(_INSTALL)
 
 
 def build(project: Path, formulas: str, progress: Progress = silent) -> Build:
@@ -110,7 +117,7 @@ def _refusal(name: str, source: str, errors: str) -> str:
 
 def _coqc(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        ["coqc", *arguments],
+        [*_compiler(), *arguments],
         cwd=folder,
         capture_output=True,
         encoding="utf-8",

@@ -39,6 +39,8 @@ class Derivation:
         """Symbols whose meaning depends on such a constant."""
         self.vouched: set[sp.Symbol] = set()
         """Other symbols that a built-in proof replaces in its lemmas, which hold for those values too."""
+        self.generated = False
+        """Whether stabsym writes every step as it runs, so that no ledger lists it and none is a user's."""
         self._random: set[str] = set()
         self.suppositions: list[str] = []
 

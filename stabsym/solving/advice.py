@@ -14,24 +14,24 @@ from stabsym.theory.quantities import delta, epsilon
 
 def cure(question: Question, values: Values) -> str:
     """For a vacuous answer: a change to the question after which it is not."""
-    limit = _loss_bound(question, values)
+    limit = _vacuous_from(question, values)
     if question.unknown == OPTIMUM:
         return "Raise m, or lower the norm N."
     if question.unknown == "epsilon":
         if limit is None:
             return "Raise m."
         tenth = Fraction(rounded(limit / 10, 2, DOWN))
-        return _size_for(question, {**values, epsilon: tenth}, f"ε = {written(tenth)}, a tenth of M,")
+        return _size_for(question, {**values, epsilon: tenth}, f"ε = {written(tenth)}, a tenth of that,")
     if question.unknown == "delta" and not (limit and values.get(epsilon, 0) >= limit):
         return _size_for(question, {**values, delta: USUAL_DELTA}, f"δ = {written(USUAL_DELTA)}")
-    return "Ask for an ε below M" + (f" = {written(Fraction(rounded(limit, 4, DOWN)))}." if limit else ".")
+    return f"Ask for an ε below {written(Fraction(rounded(limit, 4, DOWN))) if limit else 'that'}."
 
 
-def _loss_bound(question: Question, values: Values) -> Fraction | None:
-    if not question.loss_bound.free_symbols <= values.keys():
+def _vacuous_from(question: Question, values: Values) -> Fraction | None:
+    if not question.vacuous_from.free_symbols <= values.keys():
         return None
     try:
-        known = question.loss_bound
+        known = question.vacuous_from
         return values[known] if isinstance(known, sp.Symbol) else fraction(enclose(known, values).a)
     except Unsure:
         return None

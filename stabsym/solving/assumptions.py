@@ -7,7 +7,7 @@ import sympy as sp
 from stabsym.core.sentences import marked
 from stabsym.solving.question import OPTIMUM, Question
 from stabsym.theory.kinds import REGULARISED, Gap
-from stabsym.theory.quantities import B, M
+from stabsym.theory.quantities import B, M, lam
 from stabsym.theory.records import Bound
 from stabsym.theory.trust import Trust
 
@@ -32,7 +32,7 @@ def _of_bound(question: Question, bound: Bound) -> Iterable[str]:
         yield marked("Every loss lies in $[0, M]$, at any point and for any training set.")
     if question.unknown == OPTIMUM and not (learner and REGULARISED in learner.provides):
         yield marked("The learner minimises the mean loss plus $λ‖f‖²$.")
-    if bound.measures is Gap.LEAVE_ONE_OUT:
+    if bound.measures is Gap.LEAVE_ONE_OUT and question.unresolved_gap(bound).has(lam):
         yield marked("Leaving points out keeps $α = mλ$ unchanged.")
     yield from learner.assumptions if learner else ()
     yield from bound.assumptions

@@ -8,7 +8,7 @@ import sympy as sp
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.keywords import option
 from stabsym.core.notation import text
-from stabsym.solving.question import OPTIMUM, Question, argument
+from stabsym.solving.question import OPTIMUM, Question, argument, competes
 from stabsym.solving.schedules import formulas_among, read_schedule
 from stabsym.theory.kinds import REGULARISED, Gap, Stability
 from stabsym.theory.library import Library
@@ -281,7 +281,7 @@ def _named_bounds(library: Library, choice: BoundChoice) -> tuple[Bound, ...]:
 def _bounds(library: Library, chosen: tuple[Bound, ...], learner: Learner | None) -> tuple[Bound, ...]:
     usable = library.bounds_for(learner) if learner else []
     if not chosen:
-        measures = next(gap for gap in Gap if any(bound.measures is gap and bound.derive for bound in usable))
+        measures = next(gap for gap in Gap if any(b.measures is gap and competes(b, learner) for b in usable))
         return tuple(bound for bound in usable if bound.measures is measures)
     for bound in chosen:
         if learner and bound.needs and (reason := objection(bound, learner)):

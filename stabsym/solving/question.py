@@ -14,7 +14,7 @@ from stabsym.core.keywords import option
 from stabsym.core.notation import text
 from stabsym.core.numbers import written
 from stabsym.solving.schedules import Schedule, expanded
-from stabsym.solving.signs import unsigned_divisors
+from stabsym.solving.signs import may_be_negative, unsigned_divisors
 from stabsym.theory import statements, trust
 from stabsym.theory.pairing import gap_of, is_about_a_learner, provided
 from stabsym.theory.quantities import BETA, PENALTY, QUANTITIES, M, N, Quantity, alpha, epsilon, lam, m
@@ -82,13 +82,33 @@ class Question:
 
     @cached_property
     def contenders(self) -> tuple[Bound, ...]:
-        """The bounds that may give the answer. An unchecked one must be named for that."""
-        return tuple(bound for bound in self.bounds if self.named or self.is_checked(bound))
+        """The bounds that may give the answer. One that rests on a user's word must be named for that."""
+        if self.named:
+            return self.bounds
+        competing = [bound for bound in self.bounds if competes(bound, self.learner)]
+        about = list(filter(is_about_a_learner, competing))
+        weak = [bound for bound in about if not self._takes_checked_formulas(bound)]
+        # If none of the learner's formulas is checked, there is no better answer to protect.
+        return tuple(bound for bound in competing if bound not in weak or weak == about)
 
     @property
     def loss_bound(self) -> sp.Expr:
         """M, or the formula that stands for it."""
         return self.resolved(M)
+
+    @cached_property
+    def loss_at_zero(self) -> sp.Expr | None:
+        """The most that predicting 0 can lose, if the learner and the question's numbers settle it."""
+        if self.learner is None or self.learner.loss_at_zero is None:
+            return None
+        most = self.resolved(self.learner.loss_at_zero)
+        return most if {symbol.name for symbol in most.free_symbols} <= self.given | self.needed() else None
+
+    @property
+    def vacuous_from(self) -> sp.Expr:
+        """The least gap that says nothing: M, or the loss of predicting 0 if that is less."""
+        zero = self.loss_at_zero
+        return self.loss_bound if zero is None else sp.Min(self.loss_bound, zero, evaluate=False)
 
     @property
     def derives_loss_bound(self) -> bool:
@@ -143,11 +163,29 @@ class Question:
         own = self._own(bound) if bound else []
         return [each for each in (*self._shared, *own) if each.resolved.has(self.variable)]
 
+    @cached_property
+    def attainability(self) -> list[Condition]:
+        """The conditions without which no problem keeps this learner's losses within a given M."""
+        if not self.learner or self.derives_loss_bound or not any(each.gap.has(M) for each in self.bounds):
+            return []
+        return self._conditions(f"A loss bound that {self.learner.name} can meet", self.learner.attainable_if)
+
+    @property
+    def checked_at_answer(self) -> list[Condition]:
+        """Those that hold the unknown. They limit no search, but refuse an answer that breaks them."""
+        return [each for each in self.attainability if each.resolved.has(self.variable)]
+
+    def require_attainable(self, values: Values, answer: Fraction) -> None:
+        for condition in self.checked_at_answer:
+            if breach := condition.breach({**values, self.variable: answer}):
+                raise InputError(f"At the answer, no problem meets the assumptions. {breach}")
+
     def signed(self, bound: Bound) -> list[sp.Expr]:
         """What must not be negative for the bound to mean anything: a user's formulas can be."""
         formulas = self.provided(bound)
         taken = [value for symbol, value in formulas.items() if bound.gap.has(symbol)]
         taken += [divisor.xreplace(formulas) for divisor in unsigned_divisors(bound.gap)]
+        taken += [bound.gap.xreplace(formulas)] if may_be_negative(bound.gap) else []
         resolved = map(self.resolved, [*taken, *([M] if bound.gap.has(M) else [])])
         return [formula for formula in dict.fromkeys(resolved) if not formula.is_nonnegative]
 
@@ -158,7 +196,11 @@ class Question:
     def needed(self, bounds: Iterable[Bound] | None = None) -> set[str]:
         """The names of the numbers that the answer depends on, the unknown among them."""
         bounds = self.bounds if bounds is None else tuple(bounds)
-        conditions = [*self._shared, *(each for bound in bounds for each in self._own(bound))]
+        conditions = [
+            *self._shared,
+            *self.attainability,
+            *(each for bound in bounds for each in self._own(bound)),
+        ]
         parts = [*map(self.gap, bounds), *(each.resolved for each in conditions), self.resolved(self._target)]
         return {symbol.name for part in parts for symbol in part.free_symbols}
 
@@ -224,6 +266,7 @@ class Question:
     @cached_property
     def _shared(self) -> list[Condition]:
         conditions = self._conditions(self.learner.name, self.learner.conditions) if self.learner else []
+        conditions += [each for each in self.attainability if each not in self.checked_at_answer]
         for each in self.schedules:
             conditions += self._conditions(f"{each.quantity.name} = {each.written}", each.conditions)
         if self.unknown not in (*UNKNOWNS, OPTIMUM) and self.quantities[self.unknown].below_one:
@@ -255,9 +298,23 @@ class Question:
         parts = [self.unresolved_gap(bound), *bound.conditions, self._target]
         return self.derives_loss_bound and M in self._reach(parts)
 
-    def is_checked(self, bound: Bound) -> bool:
-        own = next(statements.behind(bound, self.learner))
-        return trust.standing([own]).trust is not trust.Trust.UNCHECKED
+    def own_trust(self, bound: Bound) -> trust.Trust:
+        """The trust of the bound alone, whatever that of the learner's formulas."""
+        return _own_trust(bound, self.learner)
+
+    def _takes_checked_formulas(self, bound: Bound) -> bool:
+        behind = statements.behind(bound, self.learner, self.derives_loss_bound)
+        return trust.standing(behind).trust.is_checked
+
+
+def competes(bound: Bound, learner: Learner | None) -> bool:
+    """Whether a bound may answer unnamed: it is checked, and assumes only what the learner does."""
+    granted = learner.assumptions if learner else ()
+    return set(bound.assumptions) <= set(granted) and _own_trust(bound, learner).is_checked
+
+
+def _own_trust(bound: Bound, learner: Learner | None) -> trust.Trust:
+    return trust.standing([next(statements.behind(bound, learner))]).trust
 
 
 def _is_negative(expression: sp.Expr, values: Values) -> bool:

@@ -45,6 +45,17 @@ def unsigned_divisors(formula: sp.Expr) -> tuple[sp.Expr, ...]:
     return tuple(each for each, value in signs.items() if not (value.is_nonnegative or value.is_nonpositive))
 
 
+@lru_cache(maxsize=256)
+def may_be_negative(formula: sp.Expr) -> bool:
+    """Whether the shape leaves it open that a formula is below 0 somewhere that it is defined."""
+    if formula.is_nonnegative or (formula.is_Pow and not formula.exp.is_integer):
+        return False
+    by_parts = isinstance(formula, sp.Add | sp.Mul | sp.Min | sp.Max)
+    if by_parts and not any(map(may_be_negative, formula.args)):
+        return False
+    return not on_domain(formula).is_nonnegative
+
+
 def trend(formula: sp.Expr, variable: sp.Symbol, known: Collection[sp.Rel] = ()) -> Trend | None:
     """None if the shape does not show it. It is about the values that meet the `known` inequalities."""
     margins = [slack(each) for each in known]

@@ -1,5 +1,6 @@
 """The result of `solve` and `optimize`."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -115,9 +116,14 @@ class Solution(Result):
     @cached_property
     def warning(self) -> str | None:
         """That the answer is vacuous, and what would help."""
-        limit = f"M{self._at_answer(M)}"
+        if not self.vacuous:
+            return None
+        limit, zero = f"M{self._at_answer(M)}", self.question.loss_at_zero
+        at_zero = None if zero is None else self._value_at_answer(zero)
+        if at_zero and at_zero < (self._value_at_answer(self.question.loss_bound) or math.inf):
+            limit = f"{written(at_zero)}, the most that predicting 0 loses,"
         says_nothing = f"This is vacuous: a gap of {limit} or more, or a δ of 1 or more, says nothing."
-        return f"{says_nothing} {cure(self.question, self.values)}" if self.vacuous else None
+        return f"{says_nothing} {cure(self.question, self.values)}"
 
     def trust_of(self, answer: Answer) -> Trust:
         return self.question.standing(answer.bound).trust
@@ -167,14 +173,15 @@ class Solution(Result):
         rivals = [a.bound.name for a in self.answers if a.rank < self.best.rank and a.safe is not None]
         if rivals:
             notes.append(
-                f"{', '.join(rivals)} would do better, but an unchecked bound answers only when named."
+                f"{', '.join(rivals)} would do better, but a bound that is cited or unchecked, "
+                "or has assumptions of its own, answers only when named."
             )
         return (*notes, *convergence_notes(question, self.values))
 
     @property
     def headline(self) -> str:
         count = len(self.question.contenders)
-        source = self.bound + (", unchecked" if self.trust is Trust.UNCHECKED else "")
+        source = self.bound + ("" if self.trust.is_checked else f", {self.trust}")
         source += f", the best of {count} bounds" if count > 1 else ""
         if self.best.undecided:
             return f"No {self._letter} could be certified ({source})"
@@ -226,11 +233,12 @@ class Solution(Result):
     def remark(self, answer: Answer) -> str:
         """What to say beside a bound's answer."""
         # If the learner is what is unchecked, the headline says so for all.
-        is_singled_out = not self.question.is_checked(answer.bound) or (
-            self.trust_of(answer) is Trust.UNCHECKED and self.trust is not Trust.UNCHECKED
+        trust = self.trust_of(answer)
+        is_singled_out = not self.question.own_trust(answer.bound).is_checked or (
+            not trust.is_checked and trust is not self.trust
         )
         remarks = [
-            is_singled_out and str(Trust.UNCHECKED),
+            is_singled_out and str(trust),
             answer.objective and f"λN² + gap ≈ {answer.objective:.4g}",
             answer.safe and answer.direction is not self.best.direction and f"the {answer.direction} value",
             answer.window and f"only up to {answer.window[1]:,}",
@@ -332,13 +340,18 @@ class Solution(Result):
 
     def _at_answer(self, symbol: sp.Symbol) -> str:
         """What a schedule or a derived M comes to, if a plain number can say it."""
-        formula, values = self.question.resolved(symbol), dict(self.values)
+        formula = self.question.resolved(symbol)
+        value = None if formula == symbol else self._value_at_answer(formula)
+        return "" if value is None else f" ≈ {written(value)}"
+
+    def _value_at_answer(self, formula: sp.Expr) -> Fraction | None:
+        values = dict(self.values)
         with suppress(Unsure, InputError):
             if self.best.safe and formula.has(self.question.variable):
                 values[self.question.variable] = exact(self.best.safe, "The answer")
-            if formula != symbol and formula.free_symbols <= values.keys():
-                return f" ≈ {written(Fraction(rounded(fraction(enclose(formula, values).mid), 6)))}"
-        return ""
+            if formula.free_symbols <= values.keys():
+                return Fraction(rounded(fraction(enclose(formula, values).mid), 6))
+        return None
 
 
 def window_words(question: Question, window: tuple[float, float]) -> str:

@@ -88,6 +88,8 @@ def solve_one(
     values = question.read(given)
     answers = tuple(_answer(question, bound, values, digits) for bound in question.bounds)
     solution = Solution(question, values, answers, digits, shows_all)
+    if question.checked_at_answer and solution.best.safe and not solution.best.always:
+        question.require_attainable(values, Fraction(solution.best.safe))
     return _with_floor(solution) if floor else solution
 
 

@@ -16,7 +16,6 @@ from stabsym.core.terminal import columns, section
 from stabsym.solving.question import Direction, Question, flag
 from stabsym.solving.schedules import formulas_among
 from stabsym.solving.solution import Solution, shown_value
-from stabsym.theory.trust import Trust
 
 MAX_ROWS = 10_000
 
@@ -65,12 +64,11 @@ class Table(Result):
         """The best answer, each bound's own, and what the best rests on. All are rounded to the safe side."""
         first = self.solutions[0]
         competitors = list(dict.fromkeys(answer.bound for s in self.solutions for answer in s.answers))
-        unchecked = {a.bound for a in first.answers if first.trust_of(a) is Trust.UNCHECKED}
+        rivals = {
+            a.bound: first.trust_of(a) for a in first.answers if a.bound not in first.question.contenders
+        }
         # Programs know a named bound's column by its name alone.
-        names = [
-            f"{b.name} (unchecked)" if b in unchecked and b not in first.question.contenders else b.name
-            for b in competitors
-        ]
+        names = [rivals[b].flagged(b.name) if b in rivals else b.name for b in competitors]
         header = [*first.given, first.question.variable.name, "bound", "until", "vacuous", "reason"]
         rows: list[list[object]] = [[*header, *names, "trust", "direction", *self._floor_column]]
         for s in self.solutions:
@@ -109,8 +107,8 @@ def _notes(solution: Solution) -> list[str]:
 
 def _remark(solution: Solution) -> str:
     largest = "or less" if solution.best.safe and solution.best.direction is Direction.LARGEST else ""
-    unchecked = str(solution.trust) if solution.trust is Trust.UNCHECKED else ""
-    remarks = [largest, unchecked, *solution.remark(solution.best).split("; ")]
+    trust = "" if solution.trust.is_checked else str(solution.trust)
+    remarks = [largest, trust, *solution.remark(solution.best).split("; ")]
     return "; ".join(filter(None, dict.fromkeys(remarks)))
 
 

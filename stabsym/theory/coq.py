@@ -15,6 +15,7 @@ from stabsym.core.errors import StabsymError
 from stabsym.proof.coq_build import FORMULAS, build, sources
 from stabsym.proof.coq_terms import definition
 from stabsym.proof.derivation import Derivation
+from stabsym.proof.digests import conclusion_digest, digest
 from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.lemmas.betting import CHARGE
 from stabsym.theory.library import Library
@@ -22,7 +23,7 @@ from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import PENALTY
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.statements import LOSS_BOUND, Statement, behind, of_bound, of_learner
-from stabsym.theory.trust import COQ_LEDGER, digest_of, digest_of_term
+from stabsym.theory.trust import COQ_LEDGER
 
 _USUAL = (Stability.REPLACE_ONE, Gap.TRAINING)
 _KINDS = {
@@ -119,9 +120,9 @@ def ledger_entries(printed: Iterable[Formula]) -> dict[str, dict[str, Any]]:
     """What the Coq ledger may hold once Coq has accepted these formulas."""
     entries: dict[str, dict[str, Any]] = {}
     for formula in printed:
-        entries |= {digest_of(each): {"name": each.name} for each in _derivations(formula)}
+        entries |= {conclusion_digest(each): {"name": each.name} for each in _derivations(formula)}
         if isinstance(formula.proves, sp.Expr):
-            entries[digest_of_term(formula.proves)] = {"name": formula.name}
+            entries[digest(formula.proves)] = {"name": formula.name}
         if isinstance(formula.proves, Statement):
             entry = entries.setdefault(formula.proves.digest, {"name": formula.proves.name})
             if formula.name in _RESTRICTIONS:

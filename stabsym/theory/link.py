@@ -15,7 +15,7 @@ from sympy.logic.boolalg import Boolean
 from stabsym.core.notation import text
 from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.theory import setting
-from stabsym.theory.quantities import delta, m
+from stabsym.theory.quantities import m
 
 if TYPE_CHECKING:
     from stabsym.theory.statements import Statement
@@ -35,13 +35,16 @@ class Link:
         if not isinstance(conclusion, sp.Le | sp.Lt | sp.Ge | sp.Gt):
             return None
         left, ours = conclusion.lts, self.statement.subject
-        if ours is not None and left.free_symbols == ours.free_symbols:
-            return ours
-        # A symbol of the proof's own may stand for the subject, unless the proof knows ours as well.
-        known = ours is not None and ours.free_symbols <= self.proof.glossary.keys()
+        if ours is not None:
+            return ours if left.free_symbols == ours.free_symbols else None
         bare = left.args[0] if isinstance(left, sp.Abs) else left
-        own = bare.is_Symbol and bare.name not in self._fixed
-        return left if own and not known and sp.expand(conclusion.gts - self.statement.formula) == 0 else None
+        return left if bare.is_Symbol and bare.name not in self._fixed and self.is_exact else None
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether the proof ends in the statement's very formula."""
+        limit = self.proof.conclusion.xreplace(self._renaming).gts
+        return bool(limit == self.statement.formula or sp.expand(limit - self.statement.formula) == 0)
 
     @cached_property
     def derivation(self) -> Derivation:
@@ -64,23 +67,12 @@ class Link:
         d.show(sp.Le(self._subject, statement.formula, evaluate=False), recalled, *granted)
         return d
 
-    def unchecked(self) -> Iterator[str]:
-        """What the proof assumes beyond the record, each to follow "it assumes"."""
-        yield from (f"{text(claim)}. {why}".strip() for claim, why in self._further.items())
-        if (ours := self.statement.subject) is not None:
-            (meant,), (symbol,) = ours.free_symbols, self._subject.free_symbols
-            theirs = next((words for s, words in self.proof.glossary.items() if s.name == symbol.name), None)
-            if symbol != meant or theirs not in (None, setting.MEANINGS[meant]):
-                described = f"{symbol.name} ({theirs})" if theirs else symbol.name
-                yield f"that its {described} stands for {setting.MEANINGS[meant]}."
-        if self.statement.formula.has(delta) and not self.proof.steps[-1].events:
-            yield "that each cited step holds for every sample, since none says how often it fails."
-
     @cached_property
     def _fixed(self) -> dict[str, sp.Symbol]:
         """The symbols whose meaning the proof cannot choose, by name."""
         own = (parameter.symbol for parameter in self.statement.record.parameters)
-        return {s.name: s for s in (*setting.MEANINGS, *self.statement.formula.free_symbols, *own)}
+        stated = sp.Tuple(self.statement.formula, self.statement.subject or 0).free_symbols
+        return {s.name: s for s in (*setting.MEANINGS, *stated, *own)}
 
     @cached_property
     def _renaming(self) -> dict[sp.Symbol, sp.Symbol]:
@@ -107,6 +99,11 @@ class Link:
                 yield f"In a proof, {parameter.name} has a meaning of its own. Rename the parameter."
         if proof.steps[-1].rule in (Rule.CITATION, Rule.ARGUMENT):
             yield f"{proof.name} takes its conclusion on trust, so there is nothing to check."
+        if self.concluded is None:
+            yield (
+                f"{proof.name} concludes {text(proof.conclusion)}, which does not give it. "
+                f"End with a bound on the shared symbol {text(statement.subject)}."
+            )
         for sentence in proof.suppositions:
             if sentence not in statement.in_words:
                 yield f"{proof.name} supposes {sentence!r}. Add that to the assumptions of the record."

@@ -100,6 +100,10 @@ class Learner(_Record):
     mean_square: sp.Expr | str | None = None
     in_expectation: sp.Expr | str | None = None
     loss_bound: sp.Expr | str | None = None
+    loss_at_zero: sp.Expr | str | None = None
+    """The most that predicting 0 can lose. A gap that reaches it is vacuous."""
+    attainable_if: tuple[sp.Rel | str, ...] = ()
+    """Conditions without which no problem keeps every loss within a given M, so that it is refused."""
     provides: Mapping[str, sp.Expr | str | bool] = field(default_factory=dict)
     parameters: tuple[Quantity, ...] = ()
     conditions: tuple[sp.Rel | str, ...] = ()
@@ -120,7 +124,7 @@ class Learner(_Record):
             raise InputError(
                 f"The learner {self.name!r} has no stability. Give one of {', '.join(Stability)}."
             )
-        for name in (*map(str, Stability), "loss_bound"):
+        for name in (*map(str, Stability), "loss_bound", "loss_at_zero"):
             if getattr(self, name) is not None:
                 self._set(**{name: as_formula(getattr(self, name), symbols)})
         if not (self.fit is None or callable(self.fit) or isinstance(self.fit, Solver)):
@@ -129,6 +133,7 @@ class Learner(_Record):
             raise InputError(f"What {self.name!r} provides must be a dictionary of formulas by name.")
         if not isinstance(self.variants, Mapping) or not _all_of(Learner, self.variants.values()):
             raise InputError(f"The variants of {self.name!r} must be a dictionary of learners by loss.")
+        self._set(attainable_if=tuple(as_condition(each, symbols) for each in _several(self.attainable_if)))
         self._set(notes=tuple(_note(each, symbols) for each in _several(self.notes)))
         provided = {name: v if v is True else as_formula(v, symbols) for name, v in self.provides.items()}
         self._set(provides=provided, derivations=tuple(map(_proof, _several(self.derivations))))

@@ -135,9 +135,10 @@ class Derivation(plain.Derivation):
         self.constants |= symbols & {delta}
 
 
-def begin(name: str, title: str) -> Derivation:
-    """An empty derivation that knows the quantities' domains and meanings."""
+def begin(name: str, title: str, generated: bool = False) -> Derivation:
+    """Start a derivation that knows the quantities' domains and meanings."""
     derivation = Derivation(name, title)
+    derivation.generated = generated
     derivation._know(set(MEANINGS))
     derivation.constants |= {beta, beta_fewer}
     return derivation

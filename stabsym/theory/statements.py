@@ -3,7 +3,6 @@
 A proof counts only if it concludes the record's own formula, from hypotheses that the record grants.
 """
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,10 +11,11 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError
-from stabsym.core.notation import text
-from stabsym.proof.derivation import Derivation
+from stabsym.proof.derivation import Derivation, Step
+from stabsym.proof.digests import digest
 from stabsym.theory import setting
-from stabsym.theory.kinds import Gap, Stability
+from stabsym.theory.kinds import DERIVED, Gap, Stability
+from stabsym.theory.lemmas.geometry import BOUNDED
 from stabsym.theory.link import Link
 from stabsym.theory.pairing import gap_of, parts_taken
 from stabsym.theory.quantities import M, beta, beta_fewer, delta, m
@@ -34,6 +34,7 @@ _SUBJECTS = {
     Stability.IN_EXPECTATION: abs(setting.averaged),
     LOSS_BOUND: setting.loss,
 }
+_PROVIDED = {limit.name + suffix: bounded for limit, bounded in BOUNDED.items() for suffix in ("", DERIVED)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Statement:
     record: Bound | Learner
     hypotheses: tuple[Boolean, ...]
     subject: sp.Expr | None
-    """None for something that a learner provides, which has no symbol of ours."""
+    """None for a quantity of the user's own that a learner provides, which has no symbol of ours."""
     formula: sp.Expr
     proofs: tuple[Proof, ...]
     in_words: tuple[str, ...] = ()
@@ -58,16 +59,16 @@ class Statement:
 
     @cached_property
     def digest(self) -> str:
-        """It changes with anything that the statement says."""
+        """A hash that changes with anything that the statement says."""
         record = self.record
         if isinstance(record, Bound):
-            terms: tuple[object, ...] = (*record.requires, record.only_for)
+            required = (each if isinstance(each, str) else each.symbol for each in record.requires)
+            terms: list[object] = [*required, record.only_for]
         else:
-            terms = (*record.provides.items(), record.fit)
-        domains = (parameter.domain for parameter in record.parameters)
-        formulas = (self.subject, self.formula, self.fails, *self.hypotheses, *domains)
-        parts = (self.name, *(text(each) for each in formulas if each is not None), *terms, *self.in_words)
-        return hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:16]
+            terms = [*sorted(record.provides.items())]
+        domains = [parameter.domain for parameter in record.parameters]
+        claim = (self.subject, self.formula, self.fails)
+        return digest(self.name, claim, self.hypotheses, domains, terms, self.in_words)
 
     @property
     def proof(self) -> Derivation | None:
@@ -80,16 +81,18 @@ class Statement:
         return self._link.derivation if self._link else None
 
     @property
-    def further_hypotheses(self) -> list[str]:
+    def further_hypotheses(self) -> list[Step]:
         """What the proof assumes beyond the record. Nobody can check that but the user."""
-        return list(self._link.unchecked()) if self._link else []
+        steps = self.link.hypotheses if self.link else []
+        return [step for step in steps if step.statement not in self.hypotheses]
 
     @cached_property
     def _link(self) -> Link | None:
         links = [Link(self, built(proof)) for proof in self.proofs]
-        bearing = [link for link in links if link.concluded is not None]
-        # A bound has one derivation, which is meant for it whatever it concludes.
-        return next(iter(links if isinstance(self.record, Bound) else bearing), None)
+        if isinstance(self.record, Bound):  # Its one derivation is meant for it, whatever that concludes.
+            return next(iter(links), None)
+        bearing = (link for link in links if link.concluded is not None)
+        return max(bearing, key=lambda link: link.is_exact, default=None)
 
 
 def built(proof: Proof) -> Derivation:
@@ -133,7 +136,7 @@ def of_learner(learner: Learner, part: str) -> Statement:
     name = f"{learner.name}-{part}".replace("_", "-")
     phrase = part.phrase if isinstance(part, Stability) else part.replace("_", " ")
     description = f"The {phrase} " + ("that you gave" if learner.name == GIVEN else f"of {learner.name}")
-    subject, proofs = _SUBJECTS.get(part), learner.derivations
+    subject, proofs = (_SUBJECTS | _PROVIDED).get(part), learner.derivations
     return Statement(
         name, description, learner, hypotheses, subject, formula, proofs, _in_words(learner), phrase=phrase
     )

@@ -139,7 +139,7 @@ def test_a_vacuous_answer_says_what_would_help(asked):
     for reply, given in ((few, {"m": 5, "M": 1}), (derived, {"m": 2, "B": 1})):
         assert solve("epsilon", **USUAL | {"epsilon": None} | given).warning in reply["words"]
     assert unsure["headline"].startswith("No δ below 1") and "δ = 0.05 takes m = 1,152" in unsure["words"]
-    assert "Ask for an ε below M = 1." in loose["words"]
+    assert "Ask for an ε below 1." in loose["words"]
     gap, size = re.search(r"Raise ε to ([\d.]+)\. .* takes m = ([\d,]+),", flat["words"]).groups()
     followed = asked(
         {"unknown": "lambda", "m": 100, "epsilon": gap}, {"unknown": "lambda", "m": size, "epsilon": 0.01}

@@ -13,9 +13,9 @@ from stabsym import Bound, InputError, Learner, Quantity, catalogue, formula, op
 from stabsym.theory.library import builtin
 
 POINTS = [
-    {"m": 2**20 + 1, "epsilon": 0.11, "delta": 0.03, "lam": 0.7, "kappa": 1.5, "M": 0.9, "B": 0.4, "N": 2},
-    {"m": 20, "epsilon": 0.1, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1, "B": 1, "N": 1},
-    {"m": 10**9, "epsilon": 0.6, "delta": 1e-9, "lam": 3, "kappa": 1, "M": 1, "B": 1, "N": 1},
+    {"m": 2**20 + 1, "epsilon": 0.11, "delta": 0.03, "lam": 0.7, "kappa": 1.5, "M": 2.1, "B": 0.4, "N": 2},
+    {"m": 20, "epsilon": 0.1, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 2, "B": 1, "N": 1},
+    {"m": 10**9, "epsilon": 0.6, "delta": 1e-9, "lam": 3, "kappa": 1, "M": 2, "B": 1, "N": 1},
 ]
 OWN = {"sigma": 2, "L": 1, "s": 1, "eta": 0.01, "T": 100, "alpha": 1e7, "rho": 0.5}
 CASES = [

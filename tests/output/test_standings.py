@@ -7,6 +7,7 @@ import sympy as sp
 
 import stabsym
 from stabsym.output.latex.compiling import publish
+from stabsym.proof.digests import digest
 from stabsym.theory import trust
 from stabsym.theory.lemmas.betting import CHARGE
 from stabsym.theory.library import builtin
@@ -48,7 +49,7 @@ def test_a_hypothesis_that_the_proof_adds_is_inside_the_theorem(tmp_path, progra
     statement, after = halves(source)
     hypotheses = statement[: statement.index("Then")]
     assert r"$t \leq 1/7$" in hypotheses and r"$t$ is the 100\% noise" in hypotheses
-    assert "noise is small" in hypotheses and "noise" not in after and r"\textbf{algebra}" in after
+    assert "noise is small" in hypotheses and "noise is" not in after and r"\textbf{cited}" in after
     program("pdflatex")
     paper = (
         rf"\documentclass{{article}}\usepackage{{amsmath,amsthm}}\begin{{document}}{source}\end{{document}}"
@@ -91,7 +92,7 @@ def test_a_certificate_states_theorem_d_with_its_hypotheses_and_standing():
 
 
 @pytest.mark.parametrize(
-    ("ledger", "expected"), [({trust.digest_of_term(CHARGE): {"name": "P"}}, "coq"), ({}, "unchecked")]
+    ("ledger", "expected"), [({digest(CHARGE): {"name": "P"}}, "coq"), ({}, "unchecked")]
 )
 def test_the_standing_of_theorem_p_follows_the_coq_ledger(ledger, expected, monkeypatch):
     monkeypatch.setattr(trust, "coq_ledger", lambda: ledger)

@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -20,7 +21,7 @@ from stabsym.theory.library import builtin
 from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import N, delta, epsilon, lam, m
 from stabsym.theory.setting import Theorem
-from stabsym.theory.trust import LEDGER, is_in_ledger, ledger_text
+from stabsym.theory.trust import LEDGER, ledger_text
 
 PROOFS = Path(__file__).parents[2] / "proofs"
 RIDGE = catalogue().learners["ridge"]
@@ -66,8 +67,9 @@ def test_every_step_is_used_or_stands_for_a_reason():
 
 def test_the_ledger_is_current_and_holds_every_formula():
     statements = builtin().statements
-    assert LEDGER.read_text("utf-8") == ledger_text(statements), "Run .ci/renew."
-    assert [statement.name for statement in statements if not is_in_ledger(statement)] == []
+    current = ledger_text(statements, builtin().derivations.values())
+    assert LEDGER.read_text("utf-8") == current, "Run .ci/renew."
+    assert set(json.loads(current)["statements"]) == {statement.digest for statement in statements}
 
 
 def test_conclusions_are_what_the_calculator_evaluates(checked):

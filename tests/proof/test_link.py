@@ -79,7 +79,7 @@ FOOLS = {
     "a larger delta": (lambda: recalled("second-moment", delta=2 * delta / (1 + delta)), None, "spends"),
     "a split that sees the sample": (split_by_the_sample, None, "depends on w"),
     "the wrong subject": (lambda: from_citations(delta, subject=X_loo), None, "does not give it"),
-    "a bound on the mean": (lambda: BOUNDS["expectation"].derive(), beta, "which the record does not grant"),
+    "a bound on the mean": (lambda: BOUNDS["expectation"].derive(), beta, "the shared symbol X"),
     "another stability": (lambda: BOUNDS["be2002"].derive(), None, "Delta_rem <= beta"),
     "a smaller beta": (lambda: recalled("mcdiarmid", beta=beta / 100), None, "does not grant"),
     "an extra hypothesis": (lambda: assuming(beta <= SMALL), None, "does not grant"),
@@ -113,7 +113,7 @@ def test_a_proof_of_something_else_leaves_the_bound_unchecked(case):
 
 def test_two_halves_of_delta_may_be_spent():
     bound = Bound("mine", GAP, derive=from_citations(delta / 2, delta / 2))
-    assert (prove(bound).proved, prove(bound).trust) == (True, "algebra")
+    assert (prove(bound).proved, prove(bound).trust) == (True, "cited")
     assert prove(Bound("looser", 2 * GAP, derive=recalled("mcdiarmid"))).proved
 
 
@@ -163,10 +163,9 @@ def test_a_learner_cannot_borrow_a_proof_for_a_smaller_kernel(shrunk):
 
 def test_what_cannot_be_checked_is_printed():
     d = Derivation("mine")
-    own = d.symbol("G", "my gap")
-    d.show(own <= GAP, d.cite("a theorem", own <= GAP - t), d.assume(t <= 1, "It is small."))
+    d.show(X <= GAP, d.cite("a theorem", X <= GAP - t), d.assume(t <= 1, "It is small."))
     printed = " ".join(str(prove(Bound("mine", GAP, derive=d))).split())
-    for caveat in ("t <= 1", "its G (my gap) stands for R(f_S)", "none says how often it fails"):
+    for caveat in ("t <= 1", "(a theorem)", "none says how often it fails"):
         assert caveat in printed
 
 

@@ -124,10 +124,9 @@ def test_the_best_few_and_the_papers_are_printed_and_the_rest_on_request():
 
 @pytest.mark.parametrize(
     ("unknown", "question", "target"),
-    [("epsilon", {"m": 2, "delta": 0.05}, {"epsilon": 0.66}), ("delta", {"m": 100, "epsilon": 0.1}, {})],
+    [("epsilon", {"m": 2, "delta": 0.05}, {"epsilon": 0.1}), ("delta", {"m": 100, "epsilon": 0.1}, {})],
 )
-def test_a_vacuous_answer_names_the_size_that_would_help_and_the_derived_m(unknown, question, target):
+def test_a_vacuous_answer_names_the_size_that_would_help(unknown, question, target):
     ridge = {"bound": ["eq9", "eq10"], "lam": 0.1, "kappa": 1, "B": 1}
     found, cured = solve(unknown, **ridge, **question), solve("m", **ridge | USUAL | target)
     assert found.vacuous and f"takes m = {cured.value:,}, by {cured.bound}." in str(found)
-    assert f"M ≈ {float(oracle.least_loss_bound(1, 1, 0.1)):.6g}" in found.warning

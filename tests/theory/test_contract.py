@@ -21,6 +21,7 @@ LIBRARY = load_library(FILES)
 NUMBERS = {"delta": 0.05, "lambda": 0.5, "kappa": 1, "M": 1, "B": 1, "d": 10, "k": 3, "sigma": 1}
 NUMBERS |= {"L": 1, "s": 1, "gamma": 0.1, "eta": 0.01, "T": 100}
 SIZE = 10**6 + 1
+FLAGS = ("unchecked", "cited")
 PAIRS = dict.fromkeys(
     [(bound, next(iter(LIBRARY.learners_for(bound)), None)) for bound in LIBRARY.bounds.values()]
     + [(LIBRARY.bounds_for(learner)[0], learner) for learner in LIBRARY.learners.values()]
@@ -94,14 +95,15 @@ def test_trust_is_the_same_wherever_it_is_printed(case):
     code = stabsym.formula("epsilon", format="c", given=given, **case.choices)
     printed = [str(found), found._repr_markdown_(), str(formula), str(code), str(rates)]
     printed += [stabsym.latex(found), stabsym.latex(formula), stabsym.latex(rates)]
-    assert [page for page in printed if ("unchecked" in page.lower()) == has_proofs] == []
+    for flag in FLAGS:
+        assert {bool(re.search(rf"\b{flag}\b", page.lower())) for page in printed} == {found.trust == flag}
 
 
 def test_the_calculator_agrees_with_solve(case, calculated):
     rows, found = calculated[case.bound, case.learner], case.solve("epsilon", digits=6, **case.sized)
     assert (rows[0]["bound"], rows[0]["trust"]) == (case.bound.name, found.trust)
     assert float(rows[0]["text"]) == float(found.best.safe)
-    assert ("unchecked" in rows[0]["headline"]) == (found.trust == "unchecked")
+    assert all((flag in rows[0]["headline"]) == (found.trust == flag) for flag in FLAGS)
     assert [row["text"] for row in rows[1:]] == ([f"{SIZE + 6:,}"] if case.sized else [])
 
 
@@ -160,7 +162,7 @@ def test_its_plot_shows_its_gap(case):
     found, figure = case.solve("epsilon", **case.sized), Figure()
     draw_solution(found, plot_variable(found), figure)
     curve, mark = figure.axes[0].lines
-    assert curve.get_label() == case.bound.name + (" (unchecked)" if found.trust == "unchecked" else "")
+    assert curve.get_label() == case.bound.name + (f" ({found.trust})" if found.trust in FLAGS else "")
     assert mark.get_xydata().tolist() == [[SIZE, pytest.approx(float(case.at(SIZE)))]]
 
 

@@ -86,13 +86,15 @@ class Contents:
     def _setting(self, learner: Learner | None, given: set[str]) -> Data:
         """A learner, with M either given or derived, and with either λ or α."""
         ranked: tuple[Bound, ...] = ()
+        contenders: tuple[Bound, ...] = ()
         problem = "Choose a bound."
         if learner is None:
             bounds = [bound for bound in self.library.bounds.values() if bound.needs is None]
         else:
             bounds = self.library.bounds_for(learner)
             try:
-                ranked = pose("epsilon", given, learner=learner, theory=self.library).bounds
+                unnamed = pose("epsilon", given, learner=learner, theory=self.library)
+                ranked, contenders = unnamed.bounds, unnamed.contenders
             except InputError as error:
                 problem = str(error)
         entries = []
@@ -100,7 +102,8 @@ class Contents:
             with suppress(InputError):  # This way of asking does not suit the bound.
                 question = pose("epsilon", given, bound, learner, theory=self.library)
                 if not (learner is _TYPED and bound.gap.has(beta_fewer)):
-                    entries.append(self._entry(question, bound) | {"ranked": bound in ranked})
+                    roles = {"ranked": bound in ranked, "competes": bound in contenders}
+                    entries.append(self._entry(question, bound) | roles)
         return {
             "derived": "M" not in given,
             "alpha": "alpha" in given,
@@ -112,7 +115,8 @@ class Contents:
         learner, trust = question.learner_of(bound), question.standing(bound).trust
         needed = question.needed() | {each.name for each in question.loss_bound.free_symbols - {M}}
         every = (*question.conditions(), *question.conditions(bound), *question.limits(bound))
-        conditions = [(each.resolved, f"{each.owner} needs {readable(each.stated)}.") for each in every]
+        needs = {each: f"{each.owner} needs {readable(each.stated)}." for each in every}
+        conditions = [(each.resolved, needs[each]) for each in every if each not in question.attainability]
         for each in question.signed(bound):
             conditions.append((sp.Ge(each, 0, evaluate=False), f"{readable(each)} must be 0 or more."))
         gap, where = abbreviated(question.gap_in_loss_bound(bound))
@@ -126,9 +130,13 @@ class Contents:
             "fields": [self.quantities.place(q) for name, q in question.quantities.items() if name in needed],
             "gap": tree(question.gap(bound)),
             "lossBound": tree(question.loss_bound),
+            "lossAtZero": None if question.loss_at_zero is None else tree(question.loss_at_zero),
             "conditions": [(comparison(relation), words) for relation, words in conditions],
-            "checked": question.is_checked(bound),
+            "attainability": [(comparison(each.resolved), needs[each]) for each in question.attainability],
+            "checked": question.own_trust(bound).is_checked,
+            "label": question.own_trust(bound).flagged(bound.name),
             "trust": trust,
+            "flag": "" if trust.is_checked else trust,
             "restsOn": self.sentences.place(trust.phrase),
             "caveats": list(map(self.sentences.place, question.standing(bound).caveats)),
             "applies": self.sentences.place(grounds(bound, learner) if learner and bound.needs else ""),

@@ -74,6 +74,15 @@ def exported(question: Question, form: ClosedForm | None, language: str) -> Func
         target = f"epsilon * (1 - {MARGIN})" if epsilon in followed else "epsilon"
         holds_at = f"{name}_gap({', '.join(['{}', *others])}) <= {target}"
         body += _bisection(syntax, question, search.direction, holds_at)
+    if attainable := [code(each.resolved, language) for each in question.checked_at_answer]:
+        functions.append(syntax.define(f"{name}_root", arguments, *body))
+        root = identifier(unknown, language)
+        body = [
+            syntax.let.format(root, f"{name}_root({', '.join(arguments)})"),
+            syntax.unless([f"{root} > 0", f"{root} < {syntax.infinity}"], syntax.give.format(root)),
+            syntax.unless(attainable, syntax.invalid),
+            syntax.give.format(root),
+        ]
     functions.append(syntax.define(name, arguments, *body))
     direction = form.direction if form else search.direction if search else Direction.LEAST
     return Function(name, tuple(each.name for each in inputs), "\n\n".join(functions), direction, form)
@@ -103,7 +112,7 @@ def _header(question: Question, direction: Direction, form: ClosedForm | None) -
         *(f"Here {each.quantity.name} = {each.written}." for each in question.schedules),
         f"It bounds {bound.measures.phrase}. It rounds to the safe side, by about {MARGIN} of epsilon, so an "
         f"exact tie is not met. It returns {'infinity' if least else '0'} if the target is out of reach. "
-        "A gap of M or more, or a delta of 1 or more, is vacuous. It assumes:",
+        "A gap that reaches M or the loss of predicting 0 is vacuous, as is a delta of 1. It assumes:",
         *(f"- {assumption}" for assumption in assumptions(question)),
     ]
     if form is None and question.variable == lam and not monotone(question, bound):

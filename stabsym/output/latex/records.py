@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from stabsym.core.notation import text
 from stabsym.output.latex.render import snippet
 from stabsym.output.latex.standings import Scope, scoped
 from stabsym.proof.derivation import Step
@@ -17,7 +16,7 @@ from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import QUANTITIES, B, M, Quantity, beta, beta_fewer, delta, kappa, lam, m
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.statements import Statement
-from stabsym.theory.trust import Trust, standing
+from stabsym.theory.trust import standing
 
 _TERMS = (SLOPE, SHIFT, SPREAD, CAPACITY, MOMENT)
 """terms.tex defines these."""
@@ -41,7 +40,7 @@ class Stated:
     scopes: tuple[Scope, ...]
     """Its trust as it is stated, and then any better one that some learners have."""
     remarks: tuple[str, ...]
-    """Why it is unchecked, if it is."""
+    """Why it is only cited or unchecked, if it is."""
     gap: sp.Expr | None
     """A bound's, with the formulas of the one learner that it is for."""
     parts: list[Part]
@@ -86,14 +85,12 @@ def stated(record: Bound | Learner, library: Library) -> Stated:
     further: dict[sp.Basic, Step] = {}
     remarks: list[str] = []
     for statement in statements:
-        scopes, caveats = scoped(statement, standing([statement]))
-        if scopes[0].trust is Trust.UNCHECKED:
-            remarks += caveats
-        elif caveats:
-            steps, sentences = _hypotheses(statement, caveats)
-            further |= {step.statement: step for step in steps}
-            assumptions += sentences
-            meanings |= _explained(statement, steps, {*named, *meanings})
+        scopes, found = scoped(statement, standing([statement]))
+        steps = [step for _, step in found.hypotheses]
+        remarks += found.reasons
+        assumptions += found.restrictions
+        further |= {step.statement: step for step in steps}
+        meanings |= _explained(statement, steps, {*named, *meanings}) if steps else {}
     return Stated(
         record,
         scopes if isinstance(record, Bound) else (Scope(standing(statements).trust),),
@@ -115,18 +112,6 @@ def stated(record: Bound | Learner, library: Library) -> Stated:
 def _part(statement: Statement) -> Part:
     phrase = statement.phrase.removesuffix(DERIVED.replace("_", " "))
     return Part(phrase, statement.formula, phrase != statement.phrase)
-
-
-def _hypotheses(statement: Statement, caveats: tuple[str, ...]) -> tuple[list[Step], list[str]]:
-    """The caveats of a checked statement are hypotheses: those that are formulas, and the others."""
-    steps = [
-        step
-        for step in (statement.link.hypotheses if statement.link else ())
-        if step.statement not in statement.hypotheses
-        and any(f"assumes {text(step.statement)}." in each for each in caveats)
-    ]
-    shown = [f"assumes {text(step.statement)}." for step in steps]
-    return steps, [each for each in caveats if not any(words in each for words in shown)]
 
 
 def _explained(statement: Statement, steps: list[Step], known: set[sp.Symbol]) -> dict[sp.Symbol, str]:

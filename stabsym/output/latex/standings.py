@@ -8,7 +8,7 @@ from stabsym.theory.lemmas.betting import CHARGE
 from stabsym.theory.quantities import Quantity
 from stabsym.theory.records import Bound
 from stabsym.theory.statements import Statement
-from stabsym.theory.trust import CHECK_SECONDS, Standing, Trust, check, coq_ledger, is_in_ledger, standing
+from stabsym.theory.trust import CHECK_SECONDS, Standing, Trust, coq_ledger, standing, without_coq
 
 
 @dataclass(frozen=True)
@@ -20,19 +20,19 @@ class Scope:
     """Empty if it covers all that the theorem is stated for."""
 
 
-def scoped(statement: Statement, found: Standing) -> tuple[tuple[Scope, ...], tuple[str, ...]]:
-    """Its scopes, the widest first, and the caveats that they do not already say.
+def scoped(statement: Statement, found: Standing) -> tuple[tuple[Scope, ...], Standing]:
+    """Its scopes, the widest first, and a standing with the caveats that they do not already say.
 
     `found` is the standing of the statement alone. That is coq even if Coq has proved it for one learner.
     """
     learners = tuple(coq_ledger().get(statement.digest, {}).get("learners", ()))
     if found.trust is not Trust.COQ or not learners:
-        return (Scope(found.trust),), found.caveats
+        return (Scope(found.trust),), found
     in_coq, record = Scope(Trust.COQ, learners), statement.record
     if not (isinstance(record, Bound) and any(isinstance(each, Quantity) for each in record.requires)):
-        return (in_coq,), ()
-    general = Standing(Trust.ALGEBRA) if is_in_ledger(statement) else check(statement)
-    return (Scope(general.trust), in_coq), general.caveats
+        return (in_coq,), Standing(Trust.COQ)
+    general = without_coq(statement)
+    return (Scope(general.trust), in_coq), general
 
 
 def progressive_trust() -> Trust:

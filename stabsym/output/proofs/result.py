@@ -12,12 +12,12 @@ from stabsym.output.proofs.verdicts import CheckedStatement, is_wholly_proved, t
 from stabsym.output.proofs.writeup import markdown, plain_steps
 from stabsym.proof.checker import CheckedDerivation, Status
 from stabsym.proof.derivation import Rule
-from stabsym.theory.trust import Trust
+from stabsym.theory.trust import Trust, weakest
 
 _DETAILED = 3
 """Up to this many derivations print with their steps."""
 _LISTED = 12
-"""Up to this many statements print with their standing. Of more, only the unchecked do."""
+"""Up to this many statements print with their standing. Of more, only the cited and unchecked do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +45,7 @@ class Proofs(Result):
         of_records = {each.statement.proof for each in self.statements}
         levels = [each.standing.trust for each in self.statements]
         levels += [trust_of(c) for c in self.derivations if c.derivation not in of_records or not c.holds]
-        weakest = min(levels, key=list(Trust).index)
-        return Trust.ALGEBRA if weakest is Trust.COQ and self.coq and not self.coq.proved else weakest
+        return weakest([*levels, Trust.ALGEBRA if self.coq and not self.coq.proved else Trust.COQ])
 
     @property
     def cited(self) -> tuple[str, ...]:
@@ -56,7 +55,8 @@ class Proofs(Result):
 
     @property
     def shown_statements(self) -> list[CheckedStatement]:
-        return [each for each in self.statements if len(self.statements) <= _LISTED or each.reason]
+        are_few = len(self.statements) <= _LISTED
+        return [each for each in self.statements if are_few or not each.standing.trust.is_checked]
 
     def to_dict(self) -> dict[str, Any]:
         return {

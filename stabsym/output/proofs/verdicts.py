@@ -8,7 +8,7 @@ from stabsym.core.notation import text
 from stabsym.proof.checker import CheckedDerivation, Status
 from stabsym.proof.derivation import Rule, Step
 from stabsym.theory.statements import Statement
-from stabsym.theory.trust import Standing, Trust, is_proved_in_coq
+from stabsym.theory.trust import Standing, Trust, is_proved_in_coq, own_steps
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class CheckedStatement:
     def reason(self) -> str | None:
         """Why it is unchecked, if it is."""
         if self.link is None:
-            return "No derivation concludes it."
+            subject = self.statement.subject
+            cure = "" if subject is None else f" One counts only if it ends with a bound on {text(subject)}."
+            return f"No derivation concludes it.{cure if self.statement.proofs else ''}"
         link, proof = self.link, self.statement.proof
         assert proof is not None
         failed = [(s, v) for s, v in link.verdicts.items() if v.status in (Status.REFUTED, Status.UNKNOWN)]
@@ -48,7 +50,9 @@ def trust_of(checked: CheckedDerivation) -> Trust:
     derivation = checked.derivation
     if not checked.holds or derivation.steps[-1].rule in (Rule.CITATION, Rule.ARGUMENT):
         return Trust.UNCHECKED
-    return Trust.COQ if is_proved_in_coq(derivation) else Trust.ALGEBRA
+    if is_proved_in_coq(derivation):
+        return Trust.COQ
+    return Trust.CITED if own_steps(derivation) else Trust.ALGEBRA
 
 
 def is_wholly_proved(checked: CheckedDerivation) -> bool:

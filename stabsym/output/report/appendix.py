@@ -17,14 +17,14 @@ from stabsym.theory.library import Library, builtin
 from stabsym.theory.losses import LOSSES
 from stabsym.theory.quantities import PENALTY
 from stabsym.theory.records import Bound, Learner
-from stabsym.theory.trust import Trust, standing
+from stabsym.theory.trust import Standing, Trust, standing
 
 
 class Appendix:
     def __init__(self, library: Library, proofs: Proofs) -> None:
         self._library = library
-        self._standings: dict[str, tuple[tuple[Scope, ...], tuple[str, ...]]] = {
-            each.derivation.name: ((Scope(trust_of(each)),), ()) for each in proofs.derivations
+        self._standings: dict[str, tuple[tuple[Scope, ...], Standing]] = {
+            each.derivation.name: _plain(trust_of(each)) for each in proofs.derivations
         }
         self._standings |= {
             each.statement.name: scoped(each.statement, each.standing)
@@ -47,10 +47,10 @@ class Appendix:
         return {scope: groups[scope] for scope in order}
 
     def caveats(self, names: tuple[str, ...]) -> list[str]:
-        return list(dict.fromkeys(caveat for name in names for caveat in self._standing(name)[1]))
+        return list(dict.fromkeys(caveat for name in names for caveat in self._standing(name)[1].caveats))
 
-    def _standing(self, name: str) -> tuple[tuple[Scope, ...], tuple[str, ...]]:
-        return self._standings.get(name, ((Scope(Trust.UNCHECKED),), ()))
+    def _standing(self, name: str) -> tuple[tuple[Scope, ...], Standing]:
+        return self._standings.get(name, _plain(Trust.UNCHECKED))
 
     def label(self, record: Bound | Learner) -> str:
         """By its place, since a user's name may hold any character."""
@@ -67,6 +67,10 @@ class Appendix:
             for record in records
             if not self._mentioned & {each.name for each in builtin().statements_of(record)}
         ]
+
+
+def _plain(trust: Trust) -> tuple[tuple[Scope, ...], Standing]:
+    return (Scope(trust),), Standing(trust)
 
 
 def appendix_values(library: Library, proofs: Proofs) -> dict[str, Any]:

@@ -87,7 +87,7 @@ class Report(Result):
                 "bounds": [
                     {
                         "bound": each.bound.name,
-                        "checked": each.checked,
+                        "checked": each.trust.is_checked,
                         "lambda": float(each.lam),
                         "risk_bound": each.risk,
                         "test_error": float(each.test_errors[each.index]),

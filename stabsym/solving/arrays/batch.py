@@ -73,6 +73,15 @@ class Batch:
                 )
         return met
 
+    def require_attainable(self, answers: Floats) -> None:
+        """Refuse the batch if, at some row's answer, no problem meets its assumptions."""
+        question, is_found = self._question, np.isfinite(answers)
+        known = self.columns | {question.variable: np.where(is_found, answers, 1)}
+        for condition in question.checked_at_answer:
+            is_sure = bracket(slack(condition.resolved), known, np.float64)[0] >= 0
+            for row in np.flatnonzero(is_found & ~is_sure):
+                question.require_attainable(self.exact(row), Fraction(answers[row]))
+
     def doubles(self, rows: slice | Rows) -> Columns:
         return {symbol: column[rows] if column.ndim else column for symbol, column in self.columns.items()}
 

@@ -26,7 +26,7 @@ from stabsym.solving.exact.answers import Answer, likely_direction
 from stabsym.solving.question import OPTIMUM, UNKNOWNS, Direction, Question
 from stabsym.theory.quantities import delta, epsilon
 from stabsym.theory.records import Bound
-from stabsym.theory.trust import Trust
+from stabsym.theory.trust import Trust, weakest
 
 _NO_ROWS = np.arange(0)
 
@@ -64,7 +64,8 @@ class Solutions:
         return np.array(self.value, dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
-        return f"Solutions({self.value!r}{', unchecked' if Trust.UNCHECKED in self._trusts else ''})"
+        trust = weakest(self._trusts)
+        return f"Solutions({self.value!r}{'' if trust.is_checked else f', {trust}'})"
 
 
 def solve_arrays(
@@ -95,6 +96,7 @@ def solve_arrays(
     for bound in leaders:
         for row in contest.unbeaten(bound, left[bound]):
             contest.enter(row, scalar(bound, contest.batch.exact(row)))
+    contest.batch.require_attainable(contest.value)
     return contest.solutions()
 
 
@@ -164,12 +166,12 @@ class _Contest:
         question, shape = self.question, self.batch.shape
         known = self.batch.columns | {question.variable: self.value}
         vacuous = np.asarray(known.get(delta, np.zeros(())) >= 1)
-        if question.loss_bound.free_symbols <= known.keys():
+        if question.vacuous_from.free_symbols <= known.keys():
             with np.errstate(all="ignore"):
                 gap = (
                     self.score if question.unknown == OPTIMUM else evaluate(question.resolved(epsilon), known)
                 )
-                vacuous = vacuous | ~(gap < evaluate(question.loss_bound, known) * (1 - TOLERANCE))
+                vacuous = vacuous | ~(gap < evaluate(question.vacuous_from, known) * (1 - TOLERANCE))
         missed = np.isinf(self.value)
         if (
             question.unknown not in (*UNKNOWNS, OPTIMUM)

@@ -54,6 +54,8 @@ def monotone(question: Question, bound: Bound) -> Monotone | None:
         if not formula.has(variable):
             known.append(sp.Ge(formula, 0, evaluate=False))
             continue
+        if formula == question.gap(bound):  # Bisection stops where the gap is ε, before it is negative.
+            continue
         for factor in (each for each in sp.Mul.make_args(formula) if not on_domain(each).is_nonnegative):
             # It is enough that its base is positive. Bisection then starts from an end where that holds.
             limits.append(sp.Gt(base := factor.as_base_exp()[0], 0, evaluate=False))

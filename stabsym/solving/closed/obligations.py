@@ -52,7 +52,9 @@ def _name_parts(d: Derivation, form: ClosedForm) -> tuple[Shape, list[Step], Ste
 def inverse(name: str, gap: sp.Expr, unknown: sp.Symbol) -> Derivation:
     form = invert(gap, unknown)
     assert form is not None
-    d = begin(f"{name}-{unknown}", f"The least {unknown} at which the gap of {name} is at most ε")
+    d = begin(
+        f"{name}-{unknown}", f"The least {unknown} at which the gap of {name} is at most ε", generated=True
+    )
     shape, names, variable = _name_parts(d, form)
     same = d.identity(shape.falling, gap, *names, variable, why="The gap's shape.")
     root = d.symbol("r", "the value of w at which the gap is ε", positive=True)
@@ -86,7 +88,7 @@ def inverse(name: str, gap: sp.Expr, unknown: sp.Symbol) -> Derivation:
 def optimum(name: str, gap: sp.Expr) -> Derivation:
     form = minimiser(gap)
     assert form is not None
-    d = begin(f"{name}-optimal-lambda", f"The λ that minimises λN² plus the gap of {name}")
+    d = begin(f"{name}-optimal-lambda", f"The λ that minimises λN² plus the gap of {name}", generated=True)
     shape, names, variable = _name_parts(d, form)
     objective = w * N**2 + shape.falling
     slope = sp.diff(objective, w)

@@ -145,10 +145,10 @@ def binding(question: Question, inequality: Inequality, found: Answer, index: in
 
 
 def is_vacuous(question: Question, inequality: Inequality, index: int, gap: sp.Expr) -> bool:
-    """Whether the gap reaches M, or δ reaches 1. Anything that close to a tie is flagged."""
+    """Whether the gap is too large to say anything, or δ reaches 1. A near tie counts."""
     enclose = inequality.at(index, index)
     known = {*inequality.values, inequality.variable}
-    margins = [part for part in (question.loss_bound - gap, 1 - delta) if part.free_symbols <= known]
+    margins = [part for part in (question.vacuous_from - gap, 1 - delta) if part.free_symbols <= known]
     try:
         return any(enclose(margin).a <= 0 for margin in margins)
     except Unsure:

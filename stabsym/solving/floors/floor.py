@@ -71,7 +71,7 @@ class Floor:
         """In words, with the size from which the best bound holds for good, if there is one."""
         failing = f"with {self.witness.m:,} the promise fails on the distribution below"
         if enough is not None and enough < self.value:
-            return f"This answer is false: {failing}. Check the formulas that are unchecked."
+            return f"This answer is false: {failing}. Check the formulas that are cited or unchecked."
         if self.witness.m == LARGEST_SIZE:
             return f"Even {failing}. The search ends there."
         if enough is None:

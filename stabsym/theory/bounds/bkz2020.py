@@ -45,6 +45,6 @@ BKZ2020 = Bound(
     "bkz2020",
     CENTRING_ERROR + sp.E * _moment(_TERM_DIFFERENCE, M),
     title="the moment bound, for very small δ",
-    source=f"{references.BKZ.label}, Theorem 4 (cited, not rechecked)",
+    source=f"{references.BKZ.label}, Theorem 4 (not rechecked)",
     derive=derive,
 )

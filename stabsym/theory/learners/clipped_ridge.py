@@ -8,7 +8,7 @@ from stabsym.proof.derivation import Derivation
 from stabsym.theory import setting
 from stabsym.theory.lemmas.leave_one_out import LEVERAGE, THEOREM_C, L, loss_shift, n, slope, theorem_c, u
 from stabsym.theory.lemmas.regularization import KERNEL_ASSUMPTION, LEAST_SQUARES_ASSUMPTION
-from stabsym.theory.losses import Loss, label, rho
+from stabsym.theory.losses import Loss, label, prediction, rho
 from stabsym.theory.quantities import B, Quantity, alpha, lam, m
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, begin, mean_square
@@ -57,6 +57,7 @@ def clipped_ridge(loss: Loss) -> Learner:
         "clipped ridge",
         mean_square=THEOREM_C.xreplace(_constants(loss)),
         loss_bound=loss.M,
+        loss_at_zero=loss.formula.subs({prediction: 0, label: B}),
         parameters=(MARGIN,) if loss.L.has(rho) else (),
         conditions=loss.conditions,
         title=f"kernel ridge regression, clipped and scored by the {_scored(loss)}",

@@ -41,7 +41,6 @@ def _loss_bound(at_zero: sp.Expr) -> sp.Expr:
 
 
 def _capacity(at_zero: sp.Expr) -> sp.Expr:
-    """A given M may belong to any loss, whose value at f = 0 is then unknown."""
     return suprema.capacity_of(sigma, 2 * _largest_norm(at_zero))
 
 
@@ -157,12 +156,16 @@ def own_moment(name: str, at_zero: sp.Expr) -> Derivation:
     return d
 
 
-def _machine(name: str, title: str, loss_name: str, at_zero: sp.Expr, solver: Solver) -> Learner:
+def _machine(
+    name: str, title: str, loss_name: str, at_zero: sp.Expr, solver: Solver, *attainable_if: sp.Rel
+) -> Learner:
     return Learner(
         name,
         replace_one=loss_change(sigma, Stability.REPLACE_ONE),
         remove_one=loss_change(sigma, Stability.REMOVE_ONE),
         loss_bound=_loss_bound(at_zero),
+        loss_at_zero=sigma * at_zero,
+        attainable_if=attainable_if,
         parameters=(SIGMA,),
         provides={
             REGULARISED: True,
@@ -192,8 +195,28 @@ def _machine(name: str, title: str, loss_name: str, at_zero: sp.Expr, solver: So
     )
 
 
-SVM = _machine("svm", "the support vector classifier", "the hinge loss on labels ±1", sp.S.One, Solver.HINGE)
+# Any problem can draw m copies of one point. The fit's margin u there is largest if k(x, x) = κ², and
+# then solves u = pull·|slope of the loss at u|. The loss at that margin is the least M of any problem.
+_PULL = sigma * kappa**2 / (2 * lam)
+_HINGE_ATTAINS = sp.Ge(M, sigma * (1 - _PULL))
+_LOGISTIC_SLOPE = 1 - sp.exp(-M / sigma)
+"""Its size where the logistic loss is M. The margin there is −M/σ − ln of this."""
+_LOGISTIC_ATTAINS = sp.Ge(M / sigma + sp.log(_LOGISTIC_SLOPE) + _PULL * _LOGISTIC_SLOPE, 0)
+
+SVM = _machine(
+    "svm",
+    "the support vector classifier",
+    "the hinge loss on labels ±1",
+    sp.S.One,
+    Solver.HINGE,
+    _HINGE_ATTAINS,
+)
 SVR = _machine("svr", "support vector regression", "the absolute or ε-insensitive loss", B, Solver.ABSOLUTE)
 LOGISTIC = _machine(
-    "logistic", "kernel logistic regression", "the logistic loss on labels ±1", sp.log(2), Solver.LOGISTIC
+    "logistic",
+    "kernel logistic regression",
+    "the logistic loss on labels ±1",
+    sp.log(2),
+    Solver.LOGISTIC,
+    _LOGISTIC_ATTAINS,
 )

@@ -141,6 +141,7 @@ RIDGE = Learner(
     replace_one=loss_change(_SLOPE, Stability.REPLACE_ONE),
     remove_one=loss_change(_SLOPE, Stability.REMOVE_ONE),
     loss_bound=LOSS_BOUND,
+    loss_at_zero=B**2,
     provides={
         REGULARISED: True,
         squares.LEAST_SQUARES: True,

@@ -37,9 +37,10 @@ _MEANINGS = {
     ),
     squared: marked("how far the mean square of the loss of $f_S$, at a new point, can exceed $M·max(X, 0)$"),
 }
+BOUNDED = dict(zip(_LIMITS, (steepness, moved, apart, worst_mean, squared), strict=True))
+"""For each quantity that a learner may provide, the symbol that its proof must bound."""
 _MEANINGS |= {
-    limit: marked("a bound on {what}", what=_MEANINGS[bounded])
-    for limit, bounded in zip(_LIMITS, (steepness, moved, apart, worst_mean, squared), strict=True)
+    limit: marked("a bound on {what}", what=_MEANINGS[bounded]) for limit, bounded in BOUNDED.items()
 }
 
 

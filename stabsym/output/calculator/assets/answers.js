@@ -35,9 +35,13 @@ function answerOf(entry, unknown, values) {
   const answer = { entry, gap, conditions, ...found };
   if (found.value !== undefined) {
     const all = new Map([...values, ...(found.text ? [] : at(unknown, found.value))]);
+    const unmet = entry.attainability.find(([condition]) => decide(condition, all) === false);
+    if (unmet) return refusal(unmet[1]);
     const lossBound = evaluate(entry.lossBound, all);
-    const isVacuous = Boolean(lossBound.range) && !decide(["<", ["+", "epsilon", negated(lossBound)]], all);
-    return { ...answer, text: found.text ?? shown(unknown, found.value), lossBound, isVacuous, rank: rankOf(found) };
+    const lossAtZero = entry.lossAtZero && evaluate(entry.lossAtZero, all);
+    const reaches = (limit) => Boolean(limit?.range) && !decide(["<", ["+", "epsilon", negated(limit)]], all);
+    const isVacuous = reaches(lossBound) || reaches(lossAtZero);
+    return { ...answer, text: found.text ?? shown(unknown, found.value), lossBound, lossAtZero, isVacuous, rank: rankOf(found) };
   }
   const miss = unknown.name === "epsilon" ? { least: Infinity } : nearestMiss(gap, conditions, unknown, entry.bound.leastM);
   const needs = entry.conditions.filter((_, place) => !conditions[place][1].range).map(([, words]) => words);
@@ -65,12 +69,14 @@ function sizeFor({ contenders, values }, changes, target) {
 function cure(question, best) {
   const { unknown, values, setting } = question;
   if (best.isVacuous) {
-    const limit = best.lossBound.square ? best.lossBound.range[1] : best.lossBound.range[0];
-    const derived = setting.derived ? ` ≈ ${Number(limit.toPrecision(DIGITS))}` : "";
-    const warning = `This is vacuous: a gap of M${derived} or more, or a δ of 1 or more, says nothing.`;
-    if (unknown.name !== "epsilon") return `${warning} Ask for an ε below M = ${rounded(limit, -1, 4)}.`;
+    const [most, atZero] = [best.lossBound, best.lossAtZero].map((each) => each?.range?.[each.square ? 1 : 0] ?? Infinity);
+    const limit = Math.min(most, atZero);
+    const about = Number(limit.toPrecision(DIGITS));
+    const name = atZero < most ? `${about}, the most that predicting 0 loses,` : `M${setting.derived ? ` ≈ ${about}` : ""}`;
+    const warning = `This is vacuous: a gap of ${name} or more, or a δ of 1 or more, says nothing.`;
+    if (unknown.name !== "epsilon") return `${warning} Ask for an ε below ${rounded(limit, -1, 4)}.`;
     const tenth = String(rounded(up(limit / 10), -1, 2));
-    return `${warning} ${sizeFor(question, [["epsilon", tenth]], `ε = ${tenth}, a tenth of M,`)}`;
+    return `${warning} ${sizeFor(question, [["epsilon", tenth]], `ε = ${tenth}, a tenth of that,`)}`;
   }
   if (best.rank[0] !== 2) return "";
   if (unknown.name === "delta") return sizeFor(question, [["delta", USUAL_DELTA]], `δ = ${USUAL_DELTA}`);
@@ -95,9 +101,9 @@ const valueText = (unknown, answer) => (answer.text ? `${unknown.letter} ${answe
 
 function headline({ unknown, contenders }, best, unsettled) {
   if (best.rank[0] === 4) return "No answer yet";
-  const { bound, trust } = best.entry;
+  const { bound, flag } = best.entry;
   const field = unsettled.length ? `${unsettled.length} of ${contenders.length} bounds not settled` : `the best of ${contenders.length} bounds`;
-  const source = [bound.name, trust === "unchecked" && trust, contenders.length > 1 && field];
+  const source = [bound.name, flag, contenders.length > 1 && field];
   const caveat = `${best.last ? `, up to ${lastText(unknown, best)}` : best.checkedFrom ? " or less" : ""}${best.isVacuous ? ", vacuous" : ""}`;
   const failure = best.isUndecided || best.rank[0] === 3 ? "could be certified" : `${unknown.belowOne ? "below 1 " : ""}reaches the target`;
   return `${best.text ? valueText(unknown, best) + caveat : `No ${unknown.letter} ${failure}`} (${source.filter(Boolean).join(", ")})`;
@@ -123,13 +129,13 @@ function solve(question) {
     answer.isApart = isApart(answer);
     answer.isListed = place < BEST_FEW || (answer.entry.bound.alwaysListed && !(answer.isApart && answer.entry.checked));
   });
-  const rivals = chosen ? [] : answers.filter((each) => each.text && !each.entry.checked && !each.isApart && byRank(each, best) < 0);
+  const rivals = chosen ? [] : answers.filter((each) => each.text && !each.entry.competes && !each.isApart && byRank(each, best) < 0);
   const unsettled = answers.filter((each) => contenders.includes(each.entry) && each.rank[0] === 3);
   const sentences = [
     guarantee(question, best),
     cure(question, best),
     best.text && unsettled.length && `This page cannot settle ${unsettled.map(({ entry }) => entry.bound.name).join(", ")}, so stabsym solve may do better.`,
-    rivals.length && `${rivals.map(({ entry }) => entry.bound.name).join(", ")} would do better, but an unchecked bound answers only when chosen.`,
+    rivals.length && `${rivals.map(({ entry }) => entry.bound.name).join(", ")} would do better, but a bound that is cited or unchecked, or has assumptions of its own, answers only when chosen.`,
     ...learner.notes.map(([when, words]) => best.text && decide(when, values) !== false && words),
   ];
   return { answers, best, headline: headline(question, best, unsettled), words: sentences.filter(Boolean).join(" "), facts: facts(question, best, values) };

@@ -31,7 +31,7 @@ function newField(quantity) {
 
 function showForm({ choice, learner, setting, entries, chosen, unknowns, unknown, fields, errors }) {
   const lacks = (key) => learner.settings.every((each) => each[key] === setting[key]);
-  const bounds = entries.map(({ bound, checked }) => [bound.name, checked ? bound.name : `${bound.name} (unchecked)`]);
+  const bounds = entries.map(({ bound, label }) => [bound.name, label]);
   fill("learner", DATA.learners.map(({ name }, place) => [place, name]), DATA.learners.indexOf(learner));
   fill("bound", [...(learner.kind === "none" ? [] : [["", "the best"]]), ...bounds], chosen?.bound.name ?? "");
   fill("unknown", unknowns.map(({ name, letter, meaning }) => [name, `${letter}, ${meaning}`]), unknown?.name, !unknown);

@@ -54,7 +54,7 @@ function pose(choice) {
   const numbers = fields.filter((quantity) => quantity !== typed).map((quantity) => [
     quantity.name, attempt(errors, quantity, () => readQuantity(quantity, typedFor(choice, quantity))),
   ]);
-  const contenders = asked.filter((entry) => (chosen || entry.checked) && entry.fields.includes(unknown));
+  const contenders = asked.filter((entry) => (chosen || entry.competes) && entry.fields.includes(unknown));
   const problem = errors.size ? `Correct ${[...errors.keys()].map(({ letter }) => letter).join(" and ")} to see an answer.`
     : contenders.length ? "" : `No bound answers for ${learner.name} by itself. ${setting.problem}`;
   const values = problem ? null : valuesOf(numbers);
