@@ -17,11 +17,17 @@ console.log(JSON.stringify(ADDRESSES.map(poseAddress).map((question) => {
 """
 
 
-def ask(node, page, questions):
-    """Each question is an address, or a dictionary of what it holds."""
+def run(node, page, script):
+    """Run a script after the page's own, and read the JSON that it prints."""
     engine = page.read_text("utf-8").partition('<script id="engine">')[2].partition("</script>")[0]
-    addresses = [each if isinstance(each, str) else f"#{urlencode(each)}" for each in questions]
-    script = f"{engine}\nconst ADDRESSES = {json.dumps(addresses)};{_DRIVER}"
-    ran = subprocess.run([node, "-"], input=script, capture_output=True, encoding="utf-8", check=False)
+    ran = subprocess.run(
+        [node, "-"], input=engine + script, capture_output=True, encoding="utf-8", check=False
+    )
     assert ran.returncode == 0, ran.stderr[-2000:]
     return json.loads(ran.stdout)
+
+
+def ask(node, page, questions):
+    """Each question is an address, or a dictionary of what it holds."""
+    addresses = [each if isinstance(each, str) else f"#{urlencode(each)}" for each in questions]
+    return run(node, page, f"const ADDRESSES = {json.dumps(addresses)};{_DRIVER}")

@@ -1,24 +1,35 @@
-"""Floating-point evaluation, to nearest. `boxes` gives results with a safe side."""
+"""Formulas on arrays of doubles: rounded to the nearest (`evaluate`), or enclosed in intervals (`Boxes`).
 
-import warnings
+`intervals` encloses one exact value to any precision, and `double_doubles` narrows what boxes leave open.
+"""
+
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
+from stabsym.core.intervals import slack
+
 Floats = NDArray[np.floating[Any]]
-Kind: TypeAlias = Any
-"""np.float64 or np.longdouble."""
+Box = Floats
+"""A row of low ends over a row of high ends. A NaN at either end says that the value may be undefined."""
+_LIBRARY_ERROR = 5
+"""Units in the last place that a log, exp or general power may be off by, and one to spare."""
+_WHOLE_BELOW = 2**53
+
+
+def evaluate(expression: sp.Expr, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
+    """Evaluate an expression on arrays. The result may err to either side."""
+    symbols, numbers, function = _compiled(expression)
+    return np.asarray(function(*(np.asarray(values[s], np.float64) for s in symbols), *numbers), np.float64)
 
 
 @lru_cache(maxsize=256)
-def _compiled(
-    expression: sp.Expr,
-) -> tuple[list[sp.Symbol], dict[sp.Symbol, sp.Rational], Callable[..., Any]]:
-    """Numbers become arguments, so that they take the precision of the arrays."""
+def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], Callable[..., Any]]:
+    """Return a NumPy function of the symbols and then the numbers, since a huge literal would overflow."""
     constants: dict[sp.Expr, sp.Symbol] = {}
 
     def typed(part: sp.Basic) -> sp.Basic:
@@ -39,17 +50,193 @@ def _compiled(
     rewritten = typed(expression)
     symbols = list(sp.ordered(expression.free_symbols))
     function = sp.lambdify([*symbols, *constants.values()], rewritten, "numpy", cse=True, dummify=True)
-    return symbols, constants, function
+    return symbols, list(map(_nearest, constants)), function
 
 
 @lru_cache(maxsize=1024)
-def number(constant: sp.Expr, kind: Kind) -> Any:
-    with warnings.catch_warnings(action="ignore"):  # Out of range it is 0 or inf, as any result would be.
-        return kind(str(constant.n(40)))
+def _nearest(constant: sp.Expr) -> np.float64:
+    return np.float64(float(str(constant.n(40))))
 
 
-def evaluate(expression: sp.Expr, values: Mapping[sp.Symbol, Any], kind: Kind = np.float64) -> NDArray[Any]:
-    """The expression on arrays. It promises no side."""
-    symbols, constants, function = _compiled(expression)
-    numbers = (number(constant, kind) for constant in constants)
-    return np.asarray(function(*(np.asarray(values[s], kind) for s in symbols), *numbers), kind)
+def around(values: Floats) -> Box:
+    """Enclose the decimals that doubles print as. Only a whole number surely equals its double."""
+    box = np.array([np.ravel(values)] * 2, np.float64)
+    is_whole = box[0] == np.floor(box[0])
+    if not is_whole.any():
+        return _outward(box)
+    return np.where(is_whole & (np.abs(box[0]) < _WHOLE_BELOW), box, _outward(box.copy()))
+
+
+def bracket(expression: sp.Expr, values: Mapping[sp.Symbol, Floats]) -> Box:
+    """Return doubles below and above the expression's true values, or NaN where it may be undefined."""
+    return Boxes.of(values)(expression)
+
+
+class Boxes:
+    """The values that expressions can take while each symbol stays in its box."""
+
+    def __init__(self, known: Mapping[sp.Expr, Box]) -> None:
+        self._known = dict(known)
+
+    @classmethod
+    def of(cls, values: Mapping[sp.Symbol, Floats]) -> "Boxes":
+        return cls({symbol: around(column) for symbol, column in values.items()})
+
+    def __call__(self, expression: sp.Expr) -> Box:
+        with np.errstate(all="ignore"):
+            box = self._of(expression)
+        return np.where(_is_undefined(box), np.nan, box) if np.isnan(box).any() else box
+
+    def moved(self, symbol: sp.Symbol, box: Box) -> "Boxes":
+        """Give one symbol another box, and keep the results that do not depend on it."""
+        kept = {part: known for part, known in self._known.items() if not _has(part, symbol)}
+        return Boxes(kept | {symbol: box})
+
+    def _of(self, expression: sp.Expr) -> Box:
+        if (box := self._known.get(expression)) is None:
+            constant = _constant(expression)
+            box = self._known[expression] = self._enclose(expression) if constant is None else constant
+        return box
+
+    def _enclose(self, expression: sp.Expr) -> Box:
+        parts = map(self._of, expression.args)
+        match expression:
+            case sp.Rational() | sp.NumberSymbol():
+                box = np.full((2, 1), _nearest(expression))
+                return box if expression.is_Integer and abs(expression) < _WHOLE_BELOW else _outward(box)
+            case sp.Add():
+                return reduce(lambda total, term: _outward(total + term), parts)
+            case sp.Mul():
+                scale, rest = _factors(expression)
+                return -self._of(rest)[::-1] if scale == -1 else _times(self._of(scale), self._of(rest))
+            case sp.Pow() if expression.exp is sp.S.Half:
+                return _outward(np.sqrt(next(parts)))
+            case sp.Pow() if expression.exp.is_Integer:
+                return self._power(expression, next(parts))
+            case sp.Pow() if expression.exp.is_Rational and expression.exp.q in (2, 4):
+                return self._power(expression, self._of(_root(expression)))
+            case sp.Pow():
+                return _exp(_times(self._log(expression.base), self._of(expression.exp)))
+            case sp.log():
+                return self._log(expression.args[0])
+            case sp.exp():
+                return _exp(next(parts))
+            case sp.Abs():
+                return _size(next(parts))
+            case sp.ceiling() if isinstance(scaled := expression.args[0] * sp.log(2), sp.log):
+                return ceiling_of_log2(self._of(scaled.args[0]))
+            case sp.ceiling():
+                return np.ceil(next(parts))
+            case sp.Min() | sp.Max():
+                return reduce(np.minimum if isinstance(expression, sp.Min) else np.maximum, parts)
+            case sp.Piecewise():
+                return reduce(self._case, reversed(expression.args), np.full((2, 1), np.nan))
+        return np.full((2, 1), np.nan)
+
+    def _power(self, power: sp.Pow, root: Box) -> Box:
+        top = int(power.exp.p)
+        box = _whole_power(root, abs(top))
+        return box if top > 0 else _outward(1 / _without_zero(box, power.base)[::-1])
+
+    def _log(self, argument: sp.Expr) -> Box:
+        return _outward(np.log(_without_zero(self._of(argument), argument)), _LIBRARY_ERROR)
+
+    def _case(self, otherwise: Box, case: sp.Tuple) -> Box:
+        branch, condition = self._of(case.expr), case.cond
+        if not hasattr(condition, "gts"):
+            return branch if condition is sp.true else branch * np.nan
+        margin = self(slack(condition))
+        either = np.array([np.minimum(branch[0], otherwise[0]), np.maximum(branch[1], otherwise[1])])
+        either = np.where(np.isnan(margin), np.nan, either)
+        return np.where(margin[0] > 0, branch, np.where(margin[1] < 0, otherwise, either))
+
+
+def ceiling_of_log2(values: Floats) -> Floats:
+    """Read ⌈log₂ x⌉ from the bits, since no precision separates log(2^k)/log(2) from k."""
+    mantissa, exponent = np.frexp(values)
+    return np.where(values > 0, np.where(np.isinf(values), values, exponent - (mantissa == 0.5)), np.nan)
+
+
+@lru_cache(maxsize=4096)
+def _factors(product: sp.Mul) -> tuple[sp.Expr, sp.Expr]:
+    """Split a product in two so that products share parts: take off the sign, the number or one factor."""
+    if product.args[0].is_Rational and product.args[0] < 0:
+        return sp.S.NegativeOne, sp.Mul(-product.args[0], *product.args[1:], evaluate=False)
+    numbers = [factor for factor in product.args if factor.is_number]
+    others = [factor for factor in product.args if not factor.is_number]
+    halves = (numbers, others) if numbers and others else (product.args[-1:], product.args[:-1])
+    return sp.Mul(*halves[0], evaluate=False), sp.Mul(*halves[1], evaluate=False)
+
+
+@lru_cache(maxsize=4096)
+def _root(power: sp.Pow) -> sp.Expr:
+    """Return the square root or fourth root of a power's base, as its exponent needs."""
+    root = sp.sqrt(power.base, evaluate=False)
+    return root if power.exp.q == 2 else sp.sqrt(root, evaluate=False)
+
+
+@lru_cache(maxsize=4096)
+def _has(part: sp.Expr, symbol: sp.Symbol) -> bool:
+    return bool(part.has(symbol))
+
+
+@lru_cache(maxsize=4096)
+def _constant(expression: sp.Expr) -> Box | None:
+    return None if expression.free_symbols else Boxes({})._enclose(expression)
+
+
+def _outward(box: Box, units: int = 1) -> Box:
+    """Widen a result past its rounding error, in place if possible."""
+    floats, low = np.finfo(box.dtype), box[0]
+    if floats.tiny < low.min(initial=1) and low.max(initial=1) < floats.max:
+        low *= 1 - units * floats.eps
+        box[1] *= 1 + units * floats.eps
+        return box
+    spare = np.array([[-units], [units]], box.dtype)
+    # An overflow is only known to be past the largest float. An underflow keeps its sign.
+    with np.errstate(all="ignore"):
+        box = np.array([np.minimum(box[0], floats.max), np.maximum(box[1], -floats.max)])
+        wide = box + spare * (np.abs(box) * floats.eps + floats.smallest_subnormal)
+    # The sign of a NaN means nothing, and differs between processors and versions of NumPy.
+    return np.where(np.isnan(wide) | (np.signbit(wide) == np.signbit(box)), wide, np.copysign(0, box))
+
+
+def _is_undefined(box: Box) -> NDArray[np.bool_]:
+    return np.asarray(np.isnan(box[0]) | np.isnan(box[1]))
+
+
+def _times(one: Box, other: Box) -> Box:
+    if not (np.count_nonzero(np.signbit(one[0])) or np.count_nonzero(np.signbit(other[0]))):
+        return _outward(one * other)
+    corners = np.concatenate([one * other, one * other[::-1]])
+    corners[np.isnan(corners)] = 0  # An infinite end is never reached, so 0 times it is 0.
+    box = np.array([corners.min(axis=0), corners.max(axis=0)])
+    # Among zeros of both signs NumPy picks either, and the sign of an underflow matters.
+    box = np.copysign(box, 0.5 - np.array([np.signbit(corners).any(axis=0), np.signbit(corners).all(axis=0)]))
+    return _outward(np.where(_is_undefined(one) | _is_undefined(other), np.nan, box))
+
+
+def _size(box: Box) -> Box:
+    return np.abs([np.maximum(np.maximum(box[0], -box[1]), 0), np.maximum(box[1], -box[0])])
+
+
+def _without_zero(box: Box, expression: sp.Expr) -> Box:
+    """Mark a divisor as undefined where it may be 0. One that is known to be positive only comes close."""
+    if box[0].min(initial=1) > 0:
+        return box
+    may_vanish = (box[0] <= 0) & (box[1] >= 0)
+    if may_vanish.any() and expression.is_positive:
+        return np.maximum(box, 0) + 0.0  # The sum turns −0 into 0.
+    return np.where(may_vanish | _is_undefined(box), np.nan, box)
+
+
+def _whole_power(box: Box, exponent: int) -> Box:
+    if exponent == 1:
+        return box
+    if exponent % 2 == 0 and (box[0] < 0).any():
+        box = _size(box)
+    return _outward(box**exponent, 1 if exponent == 2 else _LIBRARY_ERROR)
+
+
+def _exp(box: Box) -> Box:
+    return _outward(np.exp(box), _LIBRARY_ERROR)

@@ -16,6 +16,7 @@ from stabsym.proof.smtlib import Problem, enclosure
 
 OWN_ARGUMENTS = "arguments of the author's own"
 _WITNESS_DIGITS = 40
+_LARGEST_VALUE = 10**300
 _REFINEMENTS = 10
 _NARROWING_MILLISECONDS = 2000
 _Model = dict[str, z3.ExprRef]
@@ -256,7 +257,7 @@ def _true_values(problem: Problem, model: _Model) -> list[str]:
     pinned = [sp.Eq(symbol, value, evaluate=False) for symbol, value in values.items()]
     for term, variable in problem.opaque.items():
         number = term.xreplace(values)
-        if not number.is_comparable:
+        if not number.is_comparable or abs(number.evalf(5)) > _LARGEST_VALUE:
             return ["false"]
         low, high = (number, number) if number.is_Rational else enclosure(number, _WITNESS_DIGITS)
         pinned += [sp.Le(low, variable, evaluate=False), sp.Le(variable, high, evaluate=False)]

@@ -23,11 +23,16 @@ _CONNECTIVES = {
 }
 _RELATIONS = {"==": "=", "!=": "distinct"}
 _MAX_DEGREE = 200
+_LARGEST = 10**1000
 
 
 def enclosure(number: sp.Expr, digits: int) -> tuple[sp.Rational, sp.Rational]:
-    """Rationals on both sides of a real constant."""
-    centre = sp.Rational(str(number.evalf(digits + 3)))
+    """Return rationals on both sides of a real constant. Raise InputError if it is too large for that."""
+    close = number.evalf(digits + 3)
+    if abs(close) > _LARGEST:
+        raise InputError(f"{number} is too large to check. Keep each constant below 1e+1000.")
+    # Written out, exp(−10⁸) would have 43 million digits. The radius covers it.
+    centre = sp.Rational(str(close)) if abs(close) * _LARGEST > 1 else sp.S.Zero
     radius = (abs(centre) + 1) / 10**digits
     return centre - radius, centre + radius
 

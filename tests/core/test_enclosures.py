@@ -1,15 +1,18 @@
 """Intervals, tails and rounding errors, each against SymPy's own evaluation."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
 
 from stabsym import solve
-from stabsym.core.boxes import Boxes, bracket
-from stabsym.core.intervals import Enclosure, enclose, iv, upper_float
+from stabsym.core.double_doubles import Ball, Balls
+from stabsym.core.floats import Boxes, bracket
+from stabsym.core.intervals import Enclosure, enclose, fraction, iv, upper_float
 from stabsym.solving.exact.tails import Tail
 from stabsym.theory.quantities import LEVELS, M, m
 
@@ -56,13 +59,52 @@ def test_levels_are_exact_at_a_power_of_two(power):
 @pytest.mark.parametrize(
     "expression", [*EXPRESSIONS[:7], sp.exp(-m / 3), 1 / (m - sp.Rational(299, 10)), sp.log(m / 29)], ids=str
 )
-@pytest.mark.parametrize("kind", [np.float64, np.longdouble])
-def test_floats_bracket_the_truth(expression, kind):
+def test_floats_bracket_the_truth(expression):
     points = ["29.0001", "29.9001", "77.7", "1234.5"]
-    low, high = bracket(expression, {m: np.array(points).astype(kind)}, kind)
-    for point, *ends in zip(points, low, high, strict=True):
-        below, above = (sp.Rational(*end.as_integer_ratio()) for end in ends)
-        assert below <= expression.subs(m, sp.Rational(point)).evalf(60) <= above
+    for point, *ends in zip(points, *bracket(expression, {m: np.array(points, float)}), strict=True):
+        assert (
+            sp.Rational(ends[0]) <= expression.subs(m, sp.Rational(point)).evalf(60) <= sp.Rational(ends[1])
+        )
+
+
+@pytest.mark.parametrize("bits", [53, 96, 128])
+def test_exp_is_enclosed_where_mpmath_misses_it(bits):
+    """For many a small power of two, mpmath's own interval for exp ends just below the true value."""
+    for power in range(1, bits):
+        found = enclose(sp.exp(M), {M: Fraction(1, 2**power)}, bits)
+        series = sum(Fraction(1, 2 ** (power * k) * math.factorial(k)) for k in range(40))
+        assert fraction(found.a) < series < fraction(found.b)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *EXPRESSIONS,
+        sp.log(m) - sp.log(M),
+        m**M / sp.pi,
+        sp.exp(-m / 3),
+        (m - M) ** -3,
+        m ** sp.Rational(-3, 7),
+    ],
+    ids=str,
+)
+def test_double_doubles_hold_the_decimals_value_to_nineteen_digits(expression):
+    random = np.random.default_rng(0)
+    given = {m: np.append(10 ** random.uniform(0.5, 2.8, 40), 64), M: random.uniform(0.1, 3, 41)}
+    found = Balls({symbol: Ball.of_decimals(values) for symbol, values in given.items()})(expression)
+    truth = sp.lambdify(
+        [m, M], expression.subs(LEVELS, sp.ceiling(sp.log(m - sp.S("1/10") ** 40, 2))), "mpmath"
+    )
+    with mpmath.workdps(60):
+        for row, (low, high) in enumerate(found.box().T):
+            true, ball = truth(*(mpmath.mpf(str(each[row])) for each in given.values())), found[row]
+            assert abs(true - ball.head - ball.tail) <= ball.radius + 1e-55 < 1e-19 * (1 + abs(true))
+            assert low - 1e-55 <= true <= high + 1e-55 and high - low <= 2 * np.spacing(abs(high))
+
+
+@pytest.mark.parametrize("expression", [1 / (m - 5), sp.log(m - 5), sp.sqrt(4 - m), m**200], ids=str)
+def test_a_double_double_that_is_undefined_or_out_of_range_claims_nothing(expression):
+    assert np.isnan(Balls({m: Ball.exactly([5])})(expression).box()).all()
 
 
 @pytest.mark.parametrize(
@@ -80,7 +122,7 @@ def test_floats_bracket_the_truth(expression, kind):
 def test_boxes_hold_their_corners_past_overflow_and_underflow(expression):
     random = np.random.default_rng(0)
     ends = np.sort(10 ** (random.uniform(-1, 1, (2, 2, 24)) * np.repeat([2, 40, 300], 8)), axis=1)
-    low, high = Boxes({m: ends[0], M: ends[1]}, np.float64)(expression)
+    low, high = Boxes({m: ends[0], M: ends[1]})(expression)
     assert not np.isnan(low).all()
     for index in np.flatnonzero(~np.isnan(low)):
         for side in (0, 1):
@@ -91,16 +133,15 @@ def test_boxes_hold_their_corners_past_overflow_and_underflow(expression):
 
 @pytest.mark.parametrize("expression", [-1 / (m - 5) ** 2, sp.log(m - 5), sp.Min(1, sp.sqrt(m - 6))], ids=str)
 def test_a_box_with_an_undefined_point_is_undefined(expression):
-    assert np.isnan(Boxes({m: np.array([[5.0], [7.0]])}, np.float64)(expression)).all()
+    assert np.isnan(Boxes({m: np.array([[5.0], [7.0]])})(expression)).all()
 
 
-@pytest.mark.parametrize("kind", [np.float64, np.longdouble])
 @pytest.mark.parametrize("undefined", [np.nan, -np.nan], ids=["nan", "-nan"])
 @pytest.mark.parametrize("expression", [m + 1, -3 * m, 1 / m, sp.sqrt(m), sp.log(m), sp.exp(-m)], ids=str)
-def test_undefined_stays_undefined_whatever_the_sign_of_its_nan(expression, undefined, kind):
+def test_undefined_stays_undefined_whatever_the_sign_of_its_nan(expression, undefined):
     # NumPy treats the end of an array apart from its whole vectors, so the length matters.
     for length in range(1, 34):
-        assert np.isnan(Boxes({m: np.full((2, length), undefined, kind)}, kind)(expression)).all()
+        assert np.isnan(Boxes({m: np.full((2, length), undefined)})(expression)).all()
 
 
 def test_upper_float_rounds_up():

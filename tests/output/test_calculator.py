@@ -4,10 +4,11 @@ import os
 import random
 import re
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from page_engine import ask
+from page_engine import ask, run
 
 from stabsym import solve
 
@@ -118,6 +119,18 @@ def test_ties_are_exact(asked):
     replies = asked({}, {"unknown": "delta"}, {"epsilon": "0.09999999999999999999"})
     rows = [(reply["rows"]["eq10"]["text"], reply["rows"]["eq10"]["exact"]) for reply in replies]
     assert rows == [("5,136,000", True), ("0.2568", True), ("5,136,001", True)]
+
+
+def test_a_power_is_enclosed_where_the_browser_squares_repeatedly(program, calculator):
+    """Safari does, and with these exponents errs by up to hundreds of roundings."""
+    script = """
+    Math.pow = (x, n) => (n === 0 ? 1 : (n % 2 ? x : 1) * Math.pow(x * x, n >> 1));
+    const cases = [3, 40, 100, 1000].flatMap((n) => [1, 2, 3, 4, 5, 6].map((k) => [1 + k / 37, n]));
+    console.log(JSON.stringify(cases.map(([x, n]) => [x, n, Math.pow(x, n), ...raised([x, x], [n, n])])));
+    """
+    found = [(Fraction(x) ** n, *rest) for x, n, *rest in run(program("node"), calculator, script)]
+    assert max(abs(Fraction(squared) / true - 1) for true, squared, _, _ in found) > 1e-14
+    assert all(low <= true <= high < low * (1 + 1e-12) for true, _, low, high in found)
 
 
 def test_a_condition_may_be_a_tie(asked):

@@ -8,7 +8,6 @@ import oracle
 import pytest
 
 from stabsym import Bound, InputError, Quantity, optimize, solve
-from stabsym.solving.arrays.contest import _Contest
 
 USUAL = {"epsilon": (-2, 0), "delta": (-9, -0.1), "kappa": (-0.5, 0.5), "M": (-0.5, 0.5), "B": (-0.5, 0.5)}
 USUAL |= {"m": (1, 9), "lam": (-4, 2), "alpha": (1, 6), "norm": (-2, 2)}
@@ -30,11 +29,6 @@ def queries(names, size, ranges=USUAL, seed=0):
 
 def row(arrays, index):
     return {name: Fraction(repr(float(array[index]))) for name, array in arrays.items()}
-
-
-@pytest.fixture
-def floats_alone(monkeypatch):
-    monkeypatch.setattr(_Contest, "enter", lambda *_: pytest.fail("A row took the scalar route."))
 
 
 def assert_as_scalars(find, arrays, **fixed):
@@ -259,6 +253,7 @@ def test_a_fraction_next_to_a_whole_number_is_not_that_number():
         ("1/sqrt(m) - d/(m - 5000)^2", ()),
         ("sqrt(2*d*log(e*m/d)/m)", ("m >= d",)),
         ("d/m", ("m <= 1000*d",)),
+        ("d/sqrt(m) + exp(-(m - 100000)^2/50)", ()),
         ("d^(1/3)/m^(1/3) + exp(-m/d)", ()),
     ],
 )

@@ -62,6 +62,16 @@ def test_the_best_of_all_bounds_agrees_with_scalars(unknown):
             assert together.vacuous[index] == alone.vacuous
 
 
+def test_doubles_that_cannot_tell_two_sizes_apart_need_no_scalar_search(floats_alone):
+    known = {"delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
+    for bound in ("eq9", "mcdiarmid"):
+        sizes = [10**6 + step for step in range(8)]
+        gaps = [float(oracle.gap(bound, m=m, **known)) for m in sizes]
+        gaps = np.array([gap * (1 + side * 4e-16) for gap in gaps for side in (1, -1)])
+        found = solve("m", bound=bound, epsilon=gaps, **known).value
+        assert found.tolist() == [m + more for m in sizes for more in (0, 1)]
+
+
 def test_ties_broadcasting_and_exact_elements():
     found = solve(
         "m",

@@ -151,6 +151,16 @@ def test_equivalent_spellings_have_the_same_inverse(spellings, unknown):
         )
 
 
+def test_a_symbolic_power_of_the_unknown():
+    a, p = sp.symbols("a p", positive=True)
+    parameters = [Quantity("a", ""), Quantity("p", ""), Quantity("T", "", whole=True)]
+    rising, falling = (Bound("b", gap, needs=None, parameters=parameters) for gap in ("a*T^p", "a/m^p"))
+    steps, size = formula("T", bound=rising), formula("m", bound=falling)
+    point = {a: sp.Rational(1, 24), p: sp.Rational(3, 2), epsilon: sp.Rational(1, 3)}
+    assert (str(steps).splitlines()[0], steps.direction) == ("T <= (epsilon/a)^(1/p)", "largest")
+    assert (steps.expression.subs(point), size.expression.subs(point)) == (4, sp.Rational(1, 4))
+
+
 def test_a_shifted_sample_size():
     assert formula("m", bound="expectation", beta="1/(m-1)").expression == 1 + 1 / epsilon
 

@@ -99,6 +99,20 @@ def test_a_window_at_fixed_alpha():
     assert solve("m", **known).window is None, "an answer that lasts beats a window"
 
 
+def test_a_window_that_ends_at_a_far_jump():
+    known = {"epsilon": 0.5, "delta": 0.05, "alpha": 10**7, "kappa": 1, "M": 1}
+    first, last = solve("m", bound="bkz2020", **known).window
+    assert first == 1424 and last > 10**1000
+    ends = (first - 1, first, last, last + 1)
+    assert [oracle.holds("bkz2020", m=m, **known) for m in ends] == [False, True, True, False]
+
+
+def test_a_window_that_ends_at_a_users_jump_ends_on_the_safe_side():
+    steps = Bound("steps", sp.ceiling(sp.log(sp.Symbol("m"))) / 4000, needs=None)
+    last = solve("m", bound=steps, epsilon=1.0001).window[1]
+    assert -1e-30 < mp.log(last) - 4000 <= 0
+
+
 def test_alpha_with_a_label_bound():
     known = {"epsilon": 0.5, "delta": 0.05, "alpha": 10**5, "kappa": 1, "B": 1}
     first, last = solve("m", bound="second-moment", **known).window

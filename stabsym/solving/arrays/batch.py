@@ -1,7 +1,8 @@
-"""Array inputs: checked, broadcast, and readable as doubles, in extended precision or exactly."""
+"""Array inputs: checked, broadcast, and readable as doubles, as double-doubles or exactly."""
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -10,18 +11,36 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from stabsym.core.boxes import bracket
+from stabsym.core.double_doubles import Ball, Balls
 from stabsym.core.errors import InputError
-from stabsym.core.floats import Floats
+from stabsym.core.floats import Box, Floats, bracket
 from stabsym.core.intervals import is_met, slack
 from stabsym.solving.question import Condition, Question, argument
 from stabsym.theory.quantities import Quantity, m
 from stabsym.theory.records import Bound
 
-Columns = dict[sp.Symbol, Floats]
-"""Flat arrays, where a scalar stays a scalar. NaN stands for a number that the floats cannot hold."""
 Rows = NDArray[np.intp]
 _SMALLEST = 1e-300
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The given numbers in some rows, as flat arrays. A scalar stays a scalar."""
+
+    doubles: dict[sp.Symbol, Floats]
+    """NaN stands for a number that a double cannot hold."""
+    fine: dict[sp.Symbol, Ball] | None = None
+    """The same as double-doubles, on the second try."""
+
+    def bracket(self, expression: sp.Expr) -> Box:
+        box = bracket(expression, self.doubles)
+        return box if self.fine is None else narrowed(box, Balls(self.fine)(expression))
+
+
+def narrowed(box: Box, ball: Ball) -> Box:
+    """Return the ball's ends where it has them, and otherwise the box's."""
+    ends = ball.box()
+    return np.where(np.isnan(ends), box, ends)
 
 
 class Batch:
@@ -42,7 +61,7 @@ class Batch:
         self.size = math.prod(self.shape)
         self._question = question
         self._originals = {name: np.broadcast_to(array, self.shape) for name, array in arrays.items()}
-        self.columns: Columns = {}
+        self.columns: dict[sp.Symbol, Floats] = {}
         for name, array in arrays.items():
             quantity = question.quantities[name]
             doubles = _doubles(quantity, array)
@@ -58,7 +77,7 @@ class Batch:
         enough = np.asarray(self.columns.get(m, np.inf) >= bound.least_m)
         for formula in self._question.signed(bound):
             if not formula.has(self._question.variable):
-                enough = enough & (bracket(formula, self.columns, np.float64)[0] >= 0)
+                enough = enough & (bracket(formula, self.columns)[0] >= 0)
         return np.asarray(self._surely(self._question.conditions(bound)) & enough)
 
     def _surely(self, conditions: list[Condition]) -> NDArray[np.bool_]:
@@ -68,9 +87,7 @@ class Batch:
             if self.size and not any(self.columns[symbol].ndim for symbol in condition.free_symbols):
                 met = met & is_met(condition, self.exact(0))
             else:
-                met = met & (
-                    not condition.is_Equality and bracket(slack(condition), self.columns, np.float64)[0] > 0
-                )
+                met = met & (not condition.is_Equality and bracket(slack(condition), self.columns)[0] > 0)
         return met
 
     def require_attainable(self, answers: Floats) -> None:
@@ -83,19 +100,20 @@ class Batch:
                 question.require_attainable(self.exact(row), Fraction(answers[row]))
 
     def doubles(self, rows: slice | Rows) -> Columns:
-        return {symbol: column[rows] if column.ndim else column for symbol, column in self.columns.items()}
+        return Columns({symbol: each[rows] if each.ndim else each for symbol, each in self.columns.items()})
 
-    def extended(self, rows: Rows) -> Columns:
-        """Read again from the decimals that the floats print as."""
-        finer = self.doubles(rows)
+    def fine(self, rows: Rows) -> Columns:
+        """Read the rows again, as double-doubles."""
+        doubles, balls = self.doubles(rows).doubles, {}
         for name, array in self._originals.items():
             quantity = self._question.quantities[name]
-            elements = array.flat[rows if finer[quantity.symbol].ndim else rows[:1]]
-            if elements.dtype.kind not in "fiu":
-                elements = np.array([str(sp.Rational(quantity.read(one)).evalf(40)) for one in elements])
-            held = ~np.isnan(finer[quantity.symbol])
-            finer[quantity.symbol] = np.where(held, elements.astype(str), "nan").astype(np.longdouble)
-        return finer
+            elements = array.flat[rows if doubles[quantity.symbol].ndim else rows[:1]]
+            balls[quantity.symbol] = (
+                Ball.of_decimals(elements)
+                if elements.dtype == np.float64
+                else Ball.of_fractions(list(map(quantity.read, elements)))
+            )
+        return Columns(doubles, balls)
 
     def exact(self, row: Any) -> dict[sp.Symbol, Fraction]:
         return self._question.read({name: array.flat[row] for name, array in self._originals.items()})

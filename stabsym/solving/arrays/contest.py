@@ -1,7 +1,7 @@
 """Many questions at once.
 
 Intervals of floats settle almost every element. Those that they leave open go to
-extended precision, and then to the certified scalar route, so sample sizes equal the scalar ones.
+double-doubles, and then to the certified scalar route, so sample sizes equal the scalar ones.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,8 +14,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from stabsym.core.boxes import Boxes, around
-from stabsym.core.floats import Kind, evaluate
+from stabsym.core.floats import Boxes, around, evaluate
 from stabsym.core.rounding import double_above, double_below
 from stabsym.solving.arrays.batch import Batch, Rows
 from stabsym.solving.arrays.inequalities import BLOCK
@@ -81,7 +80,7 @@ def solve_arrays(
         standard = _Standard(contest, block)
         for bound in leaders:
             rows = standard.unbeaten(bound)
-            pending[bound].append(contest.run(bound, routes(question, bound)[:1], rows, np.float64))
+            pending[bound].append(contest.run(bound, routes(question, bound)[:1], rows, finely=False))
             if 8 * len(rows) > len(block) and bound is not leaders[-1]:
                 standard.renew()
         # An early good answer spares the other bounds their search.
@@ -90,9 +89,9 @@ def solve_arrays(
     left = {bound: np.concatenate(rows) for bound, rows in pending.items()}
     for bound in leaders:
         ways = routes(question, bound)
-        for tried, kind in ((ways[:1], np.longdouble), (ways[1:], np.float64), (ways[1:], np.longdouble)):
+        for tried, finely in ((ways[:1], True), (ways[1:], False), (ways[1:], True)):
             blocks = (contest.unbeaten(bound, block) for block in _blocks(left[bound]))
-            left[bound] = np.concatenate([_NO_ROWS, *(contest.run(bound, tried, b, kind) for b in blocks)])
+            left[bound] = np.concatenate([_NO_ROWS, *(contest.run(bound, tried, b, finely) for b in blocks)])
     for bound in leaders:
         for row in contest.unbeaten(bound, left[bound]):
             contest.enter(row, scalar(bound, contest.batch.exact(row)))
@@ -113,14 +112,14 @@ class _Contest:
         self.winners = np.zeros(batch.size, np.uint8)
         self.largest = np.zeros(batch.size, bool)
 
-    def run(self, bound: Bound, ways: Sequence[Route], rows: Rows, kind: Kind) -> Rows:
+    def run(self, bound: Bound, ways: Sequence[Route], rows: Rows, finely: bool) -> Rows:
         """Enter the answers that floats settle, and return the other rows."""
         for route in ways:
             if not len(rows):
                 break
-            columns = self.batch.doubles(rows) if kind is np.float64 else self.batch.extended(rows)
+            columns = self.batch.fine(rows) if finely else self.batch.doubles(rows)
             with np.errstate(all="ignore"):
-                found = Found._make(np.broadcast_to(part, len(rows)) for part in route(columns, kind))
+                found = Found._make(np.broadcast_to(part, len(rows)) for part in route(columns))
             settled = ~np.isnan(found.value) & ~np.isnan(found.score)
             settled &= np.broadcast_to(self.batch.applies[bound], self.batch.size)[rows]
             reached = settled & (found.value < np.inf)
@@ -206,8 +205,8 @@ class _Standard:
         self._lasting = (best < np.inf) & (self._contest.until[self._rows] == np.inf)
         self._lasting &= ~self._contest.largest[self._rows] & (question.unknown != OPTIMUM)
         if self._lasting.any():
-            given = self._boxes or Boxes.of(self._contest.batch.doubles(self._rows), np.float64)
-            self._boxes = given.moved(question.variable, around(np.where(self._lasting, best, 1), np.float64))
+            given = self._boxes or Boxes.of(self._contest.batch.doubles(self._rows).doubles)
+            self._boxes = given.moved(question.variable, around(np.where(self._lasting, best, 1)))
 
     def unbeaten(self, bound: Bound) -> Rows:
         if self._boxes is None:

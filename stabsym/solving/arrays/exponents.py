@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import sympy as sp
 
-from stabsym.core.boxes import bracket
-from stabsym.core.floats import Floats, Kind
+from stabsym.core.double_doubles import Ball
+from stabsym.core.floats import Floats
 from stabsym.solving.arrays.batch import Columns
 from stabsym.solving.arrays.inequalities import FAILS, FAR, Inequalities, Template, rebuilt
 from stabsym.solving.arrays.searches import TOLERANCE, confirmed, secants
@@ -26,14 +26,15 @@ class Exponent:
     top: sp.Expr | None
     """Past it the gap is undefined."""
 
-    def least(self, columns: Columns, kind: Kind) -> Floats:
+    def least(self, columns: Columns) -> Floats:
         """ln δ, rounded up: inf where no δ will do, and NaN where the floats leave it open."""
-        target, top = Inequalities(self.template, columns, kind), self.top or 1
-        guess = secants(target, np.full(target.size, 1 / FAR, kind), np.ones(target.size, kind))
+        target, top = Inequalities(self.template, columns), self.top or 1
+        guess = secants(target, np.full(target.size, 1 / FAR), np.ones(target.size))
         # A relative error in x is one 1/x times as large in δ.
         spare = TOLERANCE / 3 * np.where(1 / guess > UNDERFLOW + 1 + float(sp.log(top)), 1, guess)
         root = confirmed(target, guess, np.minimum(spare, 0.5))
-        logarithm = bracket(sp.log(top) - 1 / _x, {_x: root}, kind)[1]
+        at_root = Columns({_x: root}, columns.fine and {_x: Ball.exactly(root)})
+        logarithm = at_root.bracket(sp.log(top) - 1 / _x)[1]
         if self.top is None or not np.isnan(root).any():
             return np.asarray(logarithm)
         return np.where(target.beyond(1) == FAILS, np.inf, logarithm)

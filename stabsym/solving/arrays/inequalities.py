@@ -7,8 +7,8 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from stabsym.core.boxes import Boxes
-from stabsym.core.floats import Floats, Kind, evaluate
+from stabsym.core.double_doubles import Ball, Balls
+from stabsym.core.floats import Boxes, Floats, evaluate
 from stabsym.solving.arrays.batch import Columns, Rows
 from stabsym.solving.signs import on_domain
 from stabsym.theory.quantities import LEVELS, m
@@ -17,6 +17,7 @@ BLOCK = 2**13
 """Rows at a time, so that the intermediate arrays stay in the cache."""
 FAR = 2.0**100
 """A search starts at 1/FAR or above, and as a rule ends at FAR. What lies beyond must share one verdict."""
+_FARTHER = 2.0**1000
 Verdicts = NDArray[np.int8]
 HOLDS, OPEN, FAILS = 1, 0, -1
 _SLOW = {part: sp.Dummy(positive=True) for part in (LEVELS, sp.log(m))}
@@ -106,15 +107,18 @@ def rebuilt(part: sp.Basic, arguments: Iterable[object]) -> sp.Basic:
 class Inequalities:
     """A template with each row's numbers put in."""
 
-    def __init__(self, template: Template, columns: Columns, kind: Kind) -> None:
-        self.template, self.kind = template, kind
-        # A gap that grows as log m passes ε at a size that only extended precision holds.
-        is_longer = template.whole and kind is not np.float64
-        self.far = np.ldexp(kind(1), np.finfo(kind).maxexp * 4 // 5) if is_longer else kind(FAR)
-        self.size = max(column.size for column in columns.values())
-        boxes = Boxes.of(columns, kind)
+    def __init__(self, template: Template, columns: Columns) -> None:
+        self.template = template
+        # A gap that grows as log m passes ε very late, so the second try goes further.
+        self.far = np.float64(_FARTHER if template.whole and columns.fine else FAR)
+        self.size = max(column.size for column in columns.doubles.values())
+        boxes = Boxes.of(columns.doubles)
         self._constants = {name: boxes(part) for part, name in template.names.items()}
-        self._constants |= dict.fromkeys(_SLOW.values(), np.array(_SLOW_FACTORS, kind))
+        self._constants |= dict.fromkeys(_SLOW.values(), np.array(_SLOW_FACTORS, np.float64))
+        self._fine: dict[sp.Symbol, Ball] | None = None
+        if columns.fine:
+            balls = Balls(columns.fine)
+            self._fine = {name: balls(part) for part, name in template.names.items()}
 
     def at(self, low: Floats, high: Floats | None = None) -> Verdicts:
         """With one point, or one span, for each row."""
@@ -128,7 +132,7 @@ class Inequalities:
 
     def beyond(self, end: int) -> Verdicts:
         """From `far` on (1), or up to 1/FAR (−1)."""
-        span = np.array([[self.far], [np.inf]] if end > 0 else [[0], [1 / FAR]], self.kind)
+        span = np.array([[self.far], [np.inf]] if end > 0 else [[0], [1 / FAR]])
         verdicts = self._verdicts(self.template.parts, span, None)
         if (verdicts == OPEN).any():
             verdicts = verdicts | self._verdicts(self.template.far_parts[end], span, None)
@@ -139,17 +143,35 @@ class Inequalities:
     def log_ratio(self, points: Floats) -> Floats:
         """Roughly ln(left/right), to guide a search."""
         values = {name: box[0] for name, box in self._constants.items()} | {self.template.variable: points}
-        left, right = (evaluate(side, values, self.kind) for side in self.template.parts[:2])
-        return np.asarray(np.log(left / right))
+        left, right = (evaluate(side, values) for side in self.template.parts[:2])
+        if self._fine is None:
+            return np.asarray(np.log(left / right))
+        balls = Balls(self._fine | {self.template.variable: Ball.exactly(points)})
+        excess = (balls(self.template.parts[0]) - balls(self.template.parts[1])).head / right
+        return np.where(np.abs(excess) < 0.5, np.log1p(excess), np.log(left / right))
 
     def _verdicts(self, parts: list[sp.Expr], spans: Floats, rows: Rows | None) -> Verdicts:
         known = {
             name: box if rows is None or box.shape[1] == 1 else box.take(rows, axis=1)
             for name, box in self._constants.items()
         }
-        left, right, *guards = map(Boxes(known | {self.template.variable: spans}, self.kind), parts)
+        left, right, *guards = map(Boxes(known | {self.template.variable: spans}), parts)
         holds, fails = (left[1] <= right[0]) & (left[1] < np.inf), left[0] > right[1]
         for guard in guards:
             holds, fails = holds & (guard[0] >= 0), fails | (guard[1] < 0)
         verdicts = holds.astype(np.int8) - fails
-        return np.broadcast_to(verdicts, np.broadcast_shapes(verdicts.shape, spans[0].shape))
+        verdicts = np.broadcast_to(verdicts, np.broadcast_shapes(verdicts.shape, spans[0].shape))
+        if (
+            self._fine is None
+            or not (points := np.flatnonzero((verdicts == OPEN) & (spans[0] == spans[1]))).size
+        ):
+            return verdicts
+        known_finely = {
+            name: ball[points if rows is None else rows[points]] for name, ball in self._fine.items()
+        }
+        balls = Balls(known_finely | {self.template.variable: Ball.exactly(spans[0])[points]})
+        margins = [(balls(parts[1]) - balls(parts[0])).box(), *(balls(guard).box() for guard in parts[2:])]
+        low, high = np.array(np.broadcast_arrays(*margins)).swapaxes(0, 1)
+        verdicts = verdicts.copy()
+        verdicts[points] = (low >= 0).all(axis=0).astype(np.int8) - (high < 0).any(axis=0)
+        return verdicts

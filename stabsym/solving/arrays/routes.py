@@ -8,8 +8,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from stabsym.core.boxes import bracket
-from stabsym.core.floats import Floats, Kind
+from stabsym.core.floats import Floats, bracket
 from stabsym.core.intervals import slack
 from stabsym.solving.arrays.batch import Columns, Rows
 from stabsym.solving.arrays.exponents import UNDERFLOW, Exponent, exponent
@@ -43,7 +42,7 @@ class Found(NamedTuple):
     largest: NDArray[np.bool_] = np.array(False)
 
 
-Route = Callable[[Columns, Kind], Found]
+Route = Callable[[Columns], Found]
 
 
 @lru_cache(maxsize=256)
@@ -85,14 +84,14 @@ def sides(question: Question, bound: Bound) -> tuple[sp.Expr, sp.Expr]:
     return question.gap(bound), question.resolved(epsilon)
 
 
-def _cost(gap: sp.Expr, columns: Columns, kind: Kind) -> Floats:
+def _cost(gap: sp.Expr, values: dict[sp.Symbol, Floats]) -> Floats:
     """λN² + gap, rounded up, where it is known well enough to rank by."""
-    low, high = bracket(objective(gap), columns, kind)
+    low, high = bracket(objective(gap), values)
     return np.where(high - low <= TOLERANCE * low, high, np.nan)
 
 
-def _closed(form: ClosedForm, least_m: int | None, columns: Columns, kind: Kind) -> Found:
-    low, high = bracket(form.expanded, columns, kind)
+def _closed(form: ClosedForm, least_m: int | None, columns: Columns) -> Found:
+    low, high = columns.bracket(form.expanded)
     if least_m is None:
         found = np.where(high - low <= 0.9 * TOLERANCE * low + 2 * _TINIEST, _double(high, np.inf), np.nan)
     else:
@@ -103,38 +102,38 @@ def _closed(form: ClosedForm, least_m: int | None, columns: Columns, kind: Kind)
             | ((low >= EXACT_BELOW) & (high < low * (1 + WHOLE_TOLERANCE)))
         )
         found = np.where(settled, _size(least, np.inf), np.nan)
-    found = _if_feasible(form, found, columns, kind)
+    found = _if_feasible(form, found, columns)
     return Found(found, found)
 
 
-def _if_feasible(form: ClosedForm, found: Floats, columns: Columns, kind: Kind) -> Floats:
+def _if_feasible(form: ClosedForm, found: Floats, columns: Columns) -> Floats:
     if form.condition is sp.true:
         return found
-    below, above = bracket(slack(form.condition).xreplace(form.where), columns, kind)
+    below, above = columns.bracket(slack(form.condition).xreplace(form.where))
     return np.where(below > 0, found, np.where(above < 0, np.inf, np.nan))
 
 
-def _closed_optimum(form: ClosedForm, gap: sp.Expr, columns: Columns, kind: Kind) -> Found:
-    return _priced(_closed(form, None, columns, kind).value, gap, columns, kind)
+def _closed_optimum(form: ClosedForm, gap: sp.Expr, columns: Columns) -> Found:
+    return _priced(_closed(form, None, columns).value, gap, columns)
 
 
-def _priced(optimum: Floats, gap: sp.Expr, columns: Columns, kind: Kind) -> Found:
-    return Found(optimum, _cost(gap, columns | {lam: optimum}, kind))
+def _priced(optimum: Floats, gap: sp.Expr, columns: Columns) -> Found:
+    return Found(optimum, _cost(gap, columns.doubles | {lam: optimum}))
 
 
-def _closed_delta(form: ClosedForm, columns: Columns, kind: Kind) -> Found:
+def _closed_delta(form: ClosedForm, columns: Columns) -> Found:
     """A δ underflows long before its logarithm does."""
     factor, power = form.expanded.as_coeff_Mul()
     if not isinstance(power, sp.exp):
-        value = _closed(form, None, columns, kind).value
+        value = _closed(form, None, columns).value
         return Found(value, np.log(value))
-    low, high = bracket(power.args[0] + sp.log(factor), columns, kind)
+    low, high = columns.bracket(power.args[0] + sp.log(factor))
     is_close = high - low <= 0.9 * TOLERANCE * np.where(high < -UNDERFLOW, -high, 1)
-    return _from_logarithm(_if_feasible(form, np.where(is_close, high, np.nan), columns, kind))
+    return _from_logarithm(_if_feasible(form, np.where(is_close, high, np.nan), columns))
 
 
-def _searched_delta(falling: Exponent, columns: Columns, kind: Kind) -> Found:
-    return _from_logarithm(falling.least(columns, kind))
+def _searched_delta(falling: Exponent, columns: Columns) -> Found:
+    return _from_logarithm(falling.least(columns))
 
 
 def _from_logarithm(logarithm: Floats) -> Found:
@@ -143,26 +142,26 @@ def _from_logarithm(logarithm: Floats) -> Found:
     return Found(np.where(logarithm < -UNDERFLOW, _TINIEST, value), logarithm)
 
 
-def _falling(template: Template, low: float, has_peaks: bool, columns: Columns, kind: Kind) -> Found:
-    target = Inequalities(template, columns, kind)
+def _falling(template: Template, low: float, has_peaks: bool, columns: Columns) -> Found:
+    target = Inequalities(template, columns)
     root = falling_root(target, low, has_peaks)
     if not has_peaks and np.isnan(root).any():
-        is_missed = (target.beyond(1) == FAILS) & (target.at(np.array([low], kind)) == FAILS)
+        is_missed = (target.beyond(1) == FAILS) & (target.at(np.array([float(low)])) == FAILS)
         root = np.where(is_missed, np.inf, root)
     value = (_size if template.whole else _double)(root, np.inf)
     return Found(value, value)
 
 
 def _surveyed(
-    template: Template, low: float, falls: bool, has_peaks: bool, miss: float, columns: Columns, kind: Kind
+    template: Template, low: float, falls: bool, has_peaks: bool, miss: float, columns: Columns
 ) -> Found:
     """Where it holds for good; failing that, its widest window, or the end of one that starts at once."""
-    target = Inequalities(template, columns, kind)
+    target = Inequalities(template, columns)
     found, tail = crossings(target, low), target.beyond(1)
     if falls:
         tail = np.where(lasts(target, np.array([target.far]), has_peaks), HOLDS, tail)
     head = (
-        np.broadcast_to(target.at(np.array([low], kind)), target.size)
+        np.broadcast_to(target.at(np.array([float(low)])), target.size)
         if template.whole
         else target.beyond(-1)
     )
@@ -173,11 +172,11 @@ def _surveyed(
     rises, drops = (~unsure[found.rows] & (found.begins == side) for side in (True, False))
     rows = np.append(opening, found.rows[rises])
     order = np.argsort(rows, kind="stable")
-    rows, first = rows[order], np.append(np.full(len(opening), low, kind), found.holding[rises])[order]
-    last = np.append(found.holding[drops], np.full(len(closing), np.inf, kind))
+    rows, first = rows[order], np.append(np.full(len(opening), float(low)), found.holding[rises])[order]
+    last = np.append(found.holding[drops], np.full(len(closing), np.inf))
     last = last[np.argsort(np.append(found.rows[drops], closing), kind="stable")]
 
-    value, until = np.full(target.size, np.nan, kind), np.full(target.size, np.inf, kind)
+    value, until = np.full(target.size, np.nan), np.full(target.size, np.inf)
     value[~unsure] = miss
     age = np.searchsorted(rows, rows, side="right") - np.arange(len(rows))
     best = _last_of_least(rows, np.where(age <= MAX_WINDOWS, first - last, np.inf))
@@ -197,18 +196,18 @@ def _surveyed(
     return Found(value, np.where(largest, -value, value), np.where(largest, np.inf, until), largest)
 
 
-def _optimum(rising: Template, gap: sp.Expr, columns: Columns, kind: Kind) -> Found:
+def _optimum(rising: Template, gap: sp.Expr, columns: Columns) -> Found:
     """The cheapest of the points at which the objective begins to rise."""
-    target = Inequalities(rising, columns, kind)
+    target = Inequalities(rising, columns)
     found = crossings(target, 1 / FAR)
     rows, minima = found.rows[found.begins], found.holding[found.begins]
-    known = {symbol: np.broadcast_to(column, target.size)[rows] for symbol, column in columns.items()}
-    costs = _cost(gap, known | {lam: minima}, kind)
-    best, value = _last_of_least(rows, costs), np.full(target.size, np.nan, kind)
+    known = {symbol: np.broadcast_to(column, target.size)[rows] for symbol, column in columns.doubles.items()}
+    costs = _cost(gap, known | {lam: minima})
+    best, value = _last_of_least(rows, costs), np.full(target.size, np.nan)
     value[rows[best]] = minima[best]
     value[rows[np.isnan(costs)]] = np.nan
     value[(target.beyond(-1) != FAILS) | (target.beyond(1) != HOLDS)] = np.nan
-    return _priced(_double(value, np.inf), gap, columns, kind)
+    return _priced(_double(value, np.inf), gap, columns)
 
 
 def _last_of_least(rows: Rows, costs: Floats) -> Rows:
@@ -219,12 +218,8 @@ def _last_of_least(rows: Rows, costs: Floats) -> Rows:
 
 def _double(values: Floats, towards: float) -> Floats:
     """On that side, as stored and as printed. An overflow is left open."""
-    doubles = values.astype(np.float64)
-    doubles = np.where(
-        (doubles < values) if towards else (doubles > values), np.nextafter(doubles, towards), doubles
-    )
-    moved = np.nextafter(doubles, towards)
-    return np.where(np.isinf(values), doubles, np.where(np.isinf(moved), np.nan, moved))
+    moved = np.nextafter(values, towards)
+    return np.where(np.isinf(values), values, np.where(np.isinf(moved), np.nan, moved))
 
 
 def _size(values: Floats, towards: float) -> Floats:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from stabsym.core.boxes import ceiling_of_log2
-from stabsym.core.floats import Floats
+from stabsym.core.floats import Floats, ceiling_of_log2
 from stabsym.solving.arrays.batch import Rows
 from stabsym.solving.arrays.inequalities import FAILS, FAR, HOLDS, OPEN, Inequalities
 
@@ -14,14 +13,14 @@ EXACT_BELOW = 10**12
 """Sample sizes below this are the least. Above it they are never too small."""
 TOLERANCE, WHOLE_TOLERANCE = 1e-12, 1e-10
 """How far from the true value a real answer may be, relatively, and a sample size past EXACT_BELOW."""
-_MAX_STEPS = 40
+_MAX_STEPS, _LAST_STEP = 40, 1e-10
 _MAX_SPANS, _MAX_SPANS_IN_A_ROW = 2**22, 2**14
 """Open at a time. A window that is about to close needs many, and gets them when few rows are left."""
 
 
 def falling_root(target: Inequalities, low: float, has_peaks: bool) -> Floats:
     """The least value from which a gap that is proved to fall holds, or NaN. Its guess is not trusted."""
-    lowest = np.full(target.size, low, target.kind)
+    lowest = np.full(target.size, float(low))
     root = secants(target, lowest, lowest)
     if not target.template.whole:
         return confirmed(target, root, TOLERANCE / 3)
@@ -58,9 +57,9 @@ def secants(target: Inequalities, low: Floats, start: Floats) -> Floats:
     # A steep first slope makes a short step. Coming from below, the rest seldom overshoot.
     slope, moving = np.full_like(low, -4), np.ones(len(low), bool)
     for _ in range(_MAX_STEPS):
-        ahead = np.clip(point * np.exp(-ratio / slope * moving), low, FAR)
+        ahead = np.clip(point + point * np.expm1(-ratio / slope * moving), low, FAR)
         step, point = np.log(ahead / point), ahead
-        moving = np.abs(step) > np.finfo(target.kind).eps ** 0.6
+        moving = np.abs(step) > _LAST_STEP
         if not moving.any():
             break
         before, ratio = ratio, target.log_ratio(point)
@@ -90,7 +89,7 @@ def crossings(target: Inequalities, low: float) -> Crossings:
     whole = target.template.whole
     tolerance = WHOLE_TOLERANCE if whole else TOLERANCE
     rows, unsure = np.arange(target.size), np.zeros(target.size, bool)
-    spans = np.repeat(np.array([[low], [target.far]], target.kind), target.size, axis=1)
+    spans = np.repeat(np.array([[low], [target.far]]), target.size, axis=1)
     slivers, allowance = [], min(_MAX_SPANS // target.size, _MAX_SPANS_IN_A_ROW)
     while len(rows):
         unsure |= np.bincount(rows, minlength=target.size) > allowance

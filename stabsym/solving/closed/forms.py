@@ -147,7 +147,10 @@ def _inlined(shape: Shape, root: sp.Expr, condition: Boolean, fresh: Iterator[sp
     renamed = dict(zip(kept, fresh, strict=False))
     values = shape.names | renamed
     where = {new: shape.names[old] for old, new in renamed.items()}
-    return ClosedForm(expression.xreplace(values), condition.xreplace(values), where, shape, root)
+    expression = expression.xreplace(values)
+    if expression.is_Pow and expression.exp.is_negative and not expression.exp.is_Rational:
+        expression = sp.Pow(1 / expression.base, -expression.exp, evaluate=False)
+    return ClosedForm(expression, condition.xreplace(values), where, shape, root)
 
 
 @dataclass(frozen=True)
@@ -204,7 +207,14 @@ def _changes(gap: sp.Expr, unknown: sp.Symbol) -> Iterator[_Change]:
     yield _Change({unknown: _x}, _x, unknown)
     if unknown.name not in UNKNOWNS:
         yield _Change({unknown: 1 / _x}, 1 / _x, 1 / unknown, direction=Direction.LARGEST)
-    for power in sp.ordered(gap.atoms(sp.Pow)):  # As in 1/(m − 1).
+    for power in sp.ordered(gap.atoms(sp.Pow)):
+        if power.base == unknown and not power.exp.is_Rational and not power.exp.has(unknown):  # As in T^p.
+            inverse = _x ** (-1 / power.exp)
+            if power.exp.is_negative:
+                yield _Change({unknown: inverse}, inverse, 1 / power)
+            elif power.exp.is_positive and unknown.name not in UNKNOWNS:
+                yield _Change({unknown: inverse}, inverse, 1 / power, direction=Direction.LARGEST)
+        # As in 1/(m − 1).
         shift, scaled = power.base.as_independent(unknown, as_Add=True)
         slope = scaled / unknown
         if shift != 0 and power.exp.is_negative and slope.is_positive and not slope.has(unknown):

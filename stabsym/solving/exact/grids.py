@@ -47,7 +47,11 @@ class Integers:
         return high > 2 * low
 
     def middle(self, low: int, high: int) -> int:
-        return math.isqrt(low * high) if self.wide(low, high) else (low + high) // 2
+        """Split at a power of two where there is one, since ⌈log₂ m⌉ jumps just past it."""
+        if self.wide(low, high):
+            return math.isqrt(low * high)
+        power = 1 << (low - 1).bit_length()
+        return power if power < high else (low + high) // 2
 
 
 @dataclass(frozen=True)

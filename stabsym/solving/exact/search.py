@@ -22,13 +22,15 @@ from stabsym.core.intervals import (
     interval,
     iv,
 )
-from stabsym.solving.exact.grids import Decimals, Grid
+from stabsym.solving.exact.grids import Decimals, Grid, Integers
 from stabsym.solving.exact.tails import Tail
 
 MAX_EXPONENT = 4096
 """Answers for every unknown but ε and δ stay below 10 to this power, and above its inverse."""
 _MAX_WORK = 3000
 """Spans at ordinary precision. One at high precision counts as several."""
+_THIN_BITS = 128
+"""A window that ends at a jump of the gap ends within a relative 2^−128 of it, on the safe side."""
 
 
 class Undecided(ArithmeticError):
@@ -59,8 +61,11 @@ class Inequality:
     def holds(self, index: int) -> bool:
         return self._point(index)[0]
 
-    def find(self, wanted: bool, start: int, end: int) -> int | None:
-        """The first index, going from `start` to `end` in either direction, whose verdict is `wanted`."""
+    def find(self, wanted: bool, start: int, end: int, roughly: bool = False) -> int | None:
+        """Return the first index from `start` to `end`, in either direction, whose verdict is `wanted`.
+
+        With `roughly`, an unsettled span of huge whole numbers is passed over once it is very thin.
+        """
         pending = [(start, end)]
         while pending:
             near, far = pending.pop()
@@ -70,7 +75,8 @@ class Inequality:
                 return near
             if verdict is None and monotone and self.holds(far) is wanted:
                 return self._crossing(near, far)
-            if verdict is None and not monotone:
+            is_thin = roughly and isinstance(self.grid, Integers) and (high - low) << _THIN_BITS < low
+            if verdict is None and not monotone and not is_thin:
                 middle = self.grid.middle(low, high)
                 forward = near < far
                 pending.append((middle + 1, far) if forward else (middle, far))
@@ -111,7 +117,7 @@ class Inequality:
 
     def windows(self, low: int, high: int) -> Iterator[tuple[int, int]]:
         """The maximal runs that hold, from the last to the first."""
-        while high >= low and (last := self.find(True, high, low)) is not None:
+        while high >= low and (last := self.find(True, high, low, roughly=True)) is not None:
             failing = self.find(False, last, low)
             yield low if failing is None else failing + 1, last
             high = low - 1 if failing is None else failing

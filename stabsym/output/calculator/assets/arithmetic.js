@@ -16,11 +16,18 @@ function padded([low, high], isPositive) {
 const magnitude = ([low, high]) => [Math.max(low, -high, 0), Math.max(-low, high)];
 const times = ([a, b], [c, d]) => padded(hull([a * c, a * d, b * c, b * d]), a >= 0 && c >= 0);
 
+// Safari takes a whole power up to 1000 by repeated squaring, which can lose a rounding for each factor.
+function powerEnds(x, exponent) {
+  const [power, slip] = [Math.pow(x, exponent), Number.isInteger(exponent) ? Math.min(Math.abs(exponent), 1000) * Number.EPSILON : 0];
+  const near = Math.max(Math.min(power, Number.MAX_VALUE), -Number.MAX_VALUE);
+  return [near * (1 - slip), power * (1 + slip)];
+}
+
 function raised(base, [c, d]) {
   const isWhole = c === d && Number.isInteger(c);
   const [a, b] = isWhole && c % 2 === 0 ? magnitude(base) : base.map((end) => end + 0); // Never −0.
   if (!(a >= 0 || (isWhole && (c > 0 || b < 0))) || Number.isNaN(c + d)) return UNDEFINED;
-  return padded(hull([a ** c, a ** d, b ** c, b ** d]), a >= 0);
+  return padded(hull([a, b].flatMap((x) => [...powerEnds(x, c), ...powerEnds(x, d)])), a >= 0);
 }
 
 const size = (n) => (n < 0n ? -n : n);
