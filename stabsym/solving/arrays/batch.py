@@ -95,7 +95,7 @@ class Batch:
         question, is_found = self._question, np.isfinite(answers)
         known = self.columns | {question.variable: np.where(is_found, answers, 1)}
         for condition in question.checked_at_answer:
-            is_sure = bracket(slack(condition.resolved), known, np.float64)[0] >= 0
+            is_sure = bracket(slack(condition.resolved), known)[0] >= 0
             for row in np.flatnonzero(is_found & ~is_sure):
                 question.require_attainable(self.exact(row), Fraction(answers[row]))
 
