@@ -1,12 +1,14 @@
 """Markdown for notebooks, in which a user's words stay words."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import TYPE_CHECKING
 
-import sympy as sp
-
-from stabsym.core.notation import latex
+if TYPE_CHECKING:
+    import sympy as sp
 
 
 def words(prose: str) -> str:
@@ -16,6 +18,8 @@ def words(prose: str) -> str:
 
 def inline(formula: sp.Basic | str) -> str:
     """Mathematics, from SymPy or from LaTeX of ours, that can stand in a cell."""
+    from stabsym.core.notation import latex
+
     source = formula if isinstance(formula, str) else latex(formula)
     return "$" + source.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip() + "$"
 

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from stabsym.core.document import Document, as_markdown, as_text
+
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the units done and the units in all."""
 
@@ -22,6 +24,12 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
 
-    @abstractmethod
+    def describe(self) -> Document:
+        """Return the blocks that the terminal and a notebook both show."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return as_text(self.describe())
+
     def _repr_markdown_(self) -> str:
-        """Mathematics for a notebook."""
+        return as_markdown(self.describe())

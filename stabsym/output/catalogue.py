@@ -6,10 +6,9 @@ from typing import Any
 
 import sympy as sp
 
-from stabsym.core import markdown
-from stabsym.core.notation import latex, text
+from stabsym.core.document import Document, Facts, Inline, Math
+from stabsym.core.notation import text
 from stabsym.core.result import Result
-from stabsym.core.terminal import columns
 from stabsym.theory.bounds import certificate
 from stabsym.theory.claims import claims_about
 from stabsym.theory.kinds import Stability
@@ -67,37 +66,17 @@ class Catalogue(Result):
             "claims": [{"name": name, "statement": statement} for name, statement in self.claims.items()],
         }
 
-    def __str__(self) -> str:
-        bounds = [
-            row for bound in self.bounds.values() for row in _rows(bound.name, self._about_bound(bound))
-        ]
+    def describe(self) -> Document:
+        bounds = [row for name, bound in self.bounds.items() for row in _rows(name, self._about_bound(bound))]
         bounds += _rows("theorem-d", [f"{certificate.TITLE}; see `stabsym certify`", certificate.SOURCE])
-        parts = {
-            "Bounds, for --bound": bounds,
-            "Learners, for --learner": [
-                row
-                for learner in self.learners.values()
-                for row in _rows(learner.name, self._about_learner(learner))
-            ],
-            "Claims, for verify": [(f"  {name}", statement) for name, statement in self.claims.items()],
-        }
-        return "\n\n".join(f"{title}:\n{columns(rows)}" for title, rows in parts.items())
-
-    def _repr_markdown_(self) -> str:
-        words = markdown.words
-        rows = [
-            [
-                words(b.name),
-                markdown.inline(rf"{b.measures.formula} \le {latex(b.gap)}"),
-                words(b.source),
-                self._trust(b),
-            ]
-            for b in self.bounds.values()
+        learners = [
+            row for name, each in self.learners.items() for row in _rows(name, self._about_learner(each))
         ]
-        names = [f"Learners: {', '.join(self.learners)}.", f"Claims: {', '.join(self.claims)}."]
-        return "\n\n".join(
-            [markdown.table(["bound", "statement", "source", "trust"], rows), *map(words, names)]
-        )
+        return [
+            Facts(bounds, "Bounds, for --bound"),
+            Facts(learners, "Learners, for --learner"),
+            Facts(list(self.claims.items()), "Claims, for verify"),
+        ]
 
     def _trust(self, record: Bound | Learner) -> Trust:
         return standing(self._library.statements_of(record)).trust
@@ -112,8 +91,8 @@ class Catalogue(Result):
             "trust": str(self._trust(record)),
         }
 
-    def _about_bound(self, bound: Bound) -> Iterator[str]:
-        yield f"{bound.measures.phrase} ≤ {text(bound.gap)}"
+    def _about_bound(self, bound: Bound) -> Iterator[Inline]:
+        yield f"{bound.measures.phrase} ≤ ", Math.of(bound.gap)
         if bound.needs and is_about_a_learner(bound):
             yield f"beta is {bound.needs.phrase}" + (f" of {bound.only_for}" if bound.only_for else "")
         if bound.requires:
@@ -124,14 +103,14 @@ class Catalogue(Result):
             )
         yield from self._about_either(bound)
 
-    def _about_learner(self, learner: Learner) -> Iterator[str]:
+    def _about_learner(self, learner: Learner) -> Iterator[Inline]:
         yield from filter(None, [learner.title])
-        yield from (f"{kind.phrase}: {text(formula)}" for kind, formula in _stabilities(learner).items())
+        yield from ((f"{kind.phrase}: ", Math.of(formula)) for kind, formula in _stabilities(learner).items())
         if learner.loss_bound is not None:
-            yield f"M = {text(learner.loss_bound)}"
+            yield "M = ", Math.of(learner.loss_bound)
         yield from self._about_either(learner)
 
-    def _about_either(self, record: Bound | Learner) -> Iterator[str]:
+    def _about_either(self, record: Bound | Learner) -> Iterator[Inline]:
         yield from (f"--{each.name} is {each.meaning}" for each in record.parameters)
         if record.conditions:
             yield f"if {' and '.join(map(text, record.conditions))}"
@@ -146,8 +125,8 @@ def _requirements(bound: Bound) -> list[str]:
     return [each.name if isinstance(each, Quantity) else each for each in bound.requires]
 
 
-def _rows(name: str, lines: Iterable[str]) -> list[tuple[str, str]]:
-    return [("" if place else f"  {name}", line) for place, line in enumerate(lines)]
+def _rows(name: str, lines: Iterable[Inline]) -> list[tuple[str, Inline]]:
+    return [("" if place else name, line) for place, line in enumerate(lines)]
 
 
 def catalogue(*, theory: Theory = None) -> Catalogue:

@@ -6,14 +6,13 @@ from typing import Any
 
 import sympy as sp
 
-from stabsym.core import markdown
+from stabsym.core.document import Columns, Document, Inline, Math, Paragraph
 from stabsym.core.errors import InputError
 from stabsym.core.intervals import slack
 from stabsym.core.notation import latex, text
 from stabsym.core.numbers import written
 from stabsym.core.result import Result
 from stabsym.core.sentences import marked
-from stabsym.core.terminal import columns
 from stabsym.solving.exact.answers import decimals
 from stabsym.solving.exact.search import Inequality, Undecided
 from stabsym.solving.orders import Rate, fails_for_good, rate
@@ -97,39 +96,20 @@ class Rates(Result):
         )
         return name, below, "converges" if each.slow_limit == 0 else "does not converge"
 
-    def __str__(self) -> str:
-        rows: list[tuple[str, ...]] = [("bound", "gap for λ ∝ m^(−a)", "tends to 0 if", "at λm = ln ln m")]
+    def describe(self) -> Document:
+        header = ("bound", "gap for λ ∝ m^(−a)", "tends to 0 if", "at λm = ln ln m")
+        rows: list[tuple[Inline, ...]] = [header if self.in_lambda else ("bound", "gap", "as m grows")]
         for each in self.rates:
-            name, *rest = self.cells(each)
-            rows.append(
-                (
-                    name,
-                    _UNKNOWN if each.exponent is None else f"m^({text(each.exponent)}){_logs(each)}",
-                    *rest,
-                )
-            )
-        rows = (
-            rows
-            if self.in_lambda
-            else [("bound", "gap", "as m grows"), *((*row[:2], row[3]) for row in rows[1:])]
-        )
-        return "\n\n".join(filter(None, [columns(rows), self.setting, "\n".join(self.crossings)]))
-
-    def _repr_markdown_(self) -> str:
-        rows = []
-        for each in self.rates:
-            name, *rest = map(markdown.words, self.cells(each))
-            order = _UNKNOWN if each.exponent is None else markdown.inline(f"m^{{{latex(each.exponent)}}}")
-            rows.append([name, order + _logs(each), *(rest if self.in_lambda else rest[1:])])
-        header = ["bound", r"gap for $\lambda \propto m^{-a}$", "tends to 0 if", r"at $\lambda m = \ln\ln m$"]
-        header = header if self.in_lambda else ["bound", "gap", "as m grows"]
-        return "\n\n".join(
-            [markdown.table(header, rows), *map(markdown.words, [self.setting, *self.crossings])]
-        )
+            name, *verdicts = self.cells(each)
+            rows.append((name, _order(each), *verdicts[0 if self.in_lambda else 1 :]))
+        return [Columns(rows), Paragraph(self.setting, wrap=False), Paragraph(*self.crossings, wrap=False)]
 
 
-def _logs(each: Rate) -> str:
-    return ", up to log m" if each.logarithmic else ""
+def _order(each: Rate) -> Inline:
+    if each.exponent is None:
+        return _UNKNOWN
+    power = Math(f"m^({text(each.exponent)})", f"m^{{{latex(each.exponent)}}}")
+    return power, ", up to log m" if each.logarithmic else ""
 
 
 def rates(

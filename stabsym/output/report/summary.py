@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from stabsym.certificate.result import Certificate
-from stabsym.certificate.wording import as_markdown, figure
+from stabsym.certificate.wording import figure
+from stabsym.core.document import Document, Facts, Paragraph
 from stabsym.core.greek import letter
 from stabsym.core.result import Result
-from stabsym.core.terminal import wrapped
 from stabsym.falsifier.verification import Verification
 from stabsym.output.latex.compiling import Written
 from stabsym.output.latex.standings import Scope, scoped
@@ -102,13 +102,9 @@ class Report(Result):
     def __repr__(self) -> str:
         return f"<Report on {self.table or 'the diamonds table'}>"
 
-    def __str__(self) -> str:
-        lines = [wrapped(text, f"{topic:<14}", " " * 14) for topic, text in self._summary()]
-        return "\n".join(lines) + (f"\n\n{self.files}" if self.files else "")
-
-    def _repr_markdown_(self) -> str:
-        points = [f"- **{topic}.** {as_markdown(text)}" for topic, text in self._summary()]
-        return "\n".join(points) + (f"\n\n{as_markdown(str(self.files))}" if self.files else "")
+    def describe(self) -> Document:
+        written = str(self.files).splitlines() if self.files else []
+        return [Facts(self._summary(), wrap=True), Paragraph(*written, wrap=False)]
 
     def _summary(self) -> list[tuple[str, str]]:
         """A user's own table comes first, and then their theory."""
