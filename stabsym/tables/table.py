@@ -24,7 +24,6 @@ LARGEST_EXACT = 2**53
 
 _LONGEST_QUOTE = 80
 _LISTED_ROWS = 10
-_FIRST_ROWS = 10
 _BLANKS = frozenset({".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 
 
@@ -148,6 +147,8 @@ class Table:
     gaps: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     """The numbers of the rows that were skipped, in order."""
     header_row: int = 0
+    headings: Mapping[int, list[str]] = field(default_factory=dict)
+    """The cells of the rows of words just below the header, by row. One of them may be the true header."""
     blank_lines: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     """The skipped rows of a text file that have not even a separator."""
 
@@ -165,9 +166,8 @@ class Table:
         matches = [candidate for candidate in self.columns if fold(candidate) == fold(str(name))]
         if len(matches) == 1:
             return matches[0]
-        for row in range(min(len(self), _FIRST_ROWS) if self.header_row else 0):
-            if any(fold(column.text(row)) == fold(str(name)) for column in self.columns.values()):
-                number = int(self.row_numbers[row])
+        for number, cells in self.headings.items():
+            if fold(str(name)) in map(fold, cells):
                 raise InputError(
                     f"There is no column named {name!r} in row {self.header_row:,}, which is taken for the "
                     f"header. If row {number:,} names the columns, give {option('header', number)}."

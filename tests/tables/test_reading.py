@@ -66,6 +66,7 @@ TEXTS = {
     "title over decimal commas": lambda t: "Sales, all, 2024\n" + as_csv(t, sep=";", decimal=","),
     "comments": lambda t: "# logger 2.1, site A, rig 2, run 3, 2024, v1\n#\n" + with_line(as_csv(t), "# on"),
     "commented header": lambda t: "# a note\n#," + t.to_csv().removeprefix(","),
+    "units": lambda t: with_line(as_csv(t), "sq ft,,,,%,$"),
     "Markdown fence": lambda t: f"```csv\n{as_csv(t)}```\n",
     "note with no gap": lambda t: as_csv(t) + "Source: the registry\n",
     "accounting": lambda t: as_csv(

@@ -13,6 +13,7 @@ from stabsym.tables.table import Column, Rows, Table, column_names, listed_rows,
 from stabsym.tables.totals import TOTAL
 
 HEADER_SEARCH_ROWS = 100
+_MOST_HEADINGS = 3
 _COMMENT = re.compile(r"#+( |$)|```|~~~")
 
 
@@ -46,10 +47,12 @@ def locate_table(grid: Grid, header_row: int | None) -> Table:
     rows, notes = _cut_notes(columns[0], rows, numbers, widths) if widths[header] > 2 else (rows, rows[:0])
     copies = _header_copies(columns, header, rows)
     rows = np.setdiff1d(rows, copies, assume_unique=True)
+    headings, rows = np.split(rows, [_count_headings(columns, rows)])
     rows, totals = _cut_totals(columns, rows)
     left_out = {
         f"above the header, which is row {numbers[header]:,}": numbers[above],
         "as empty": empty,
+        "as units or further headings": numbers[headings],
         "as a comment": numbers[comments],
         "as a copy of the header": numbers[copies],
         "as a total": numbers[totals],
@@ -60,9 +63,17 @@ def locate_table(grid: Grid, header_row: int | None) -> Table:
     columns[:] = [column for column in columns if column.text(header) or column.filled[rows].any()]
     titles = [column.text(header) for column in columns]
     _check_row_lengths(columns[-1], titles[-1], rows, numbers)
+    below = {int(numbers[row]): [column.text(row) for column in columns] for row in headings}
     named = {name: columns.pop(0).take(rows).blanking() for name in column_names(titles)}
     gaps = np.union1d(empty, numbers[np.r_[copies, comments]])
-    return Table(named, numbers[rows], notices=tuple(notices), gaps=gaps, header_row=int(numbers[header]))
+    return Table(
+        named,
+        numbers[rows],
+        notices=tuple(notices),
+        gaps=gaps,
+        header_row=int(numbers[header]),
+        headings=below,
+    )
 
 
 def _header_index(columns: list[Column], rows: Rows, widths: Rows) -> int:
@@ -81,6 +92,22 @@ def _header_index(columns: list[Column], rows: Rows, widths: Rows) -> int:
 def _is_value(column: Column, row: int) -> bool:
     cell = column.take(np.array([row]))
     return any(not np.isnan(notation.read(cell, notation.styles[0])[0]) for notation in (NUMBERS, DATES))
+
+
+def _count_headings(columns: list[Column], rows: Rows) -> int:
+    """Count the first rows that hold only words of their own, with one of them over a column of values."""
+    for count, row in enumerate(rows[:_MOST_HEADINGS]):
+        filled = [column for column in columns if column.take(rows[count : count + 1]).blanking().filled[0]]
+        later = rows[_MOST_HEADINGS:][:_MOST_HEADINGS]
+        if (
+            not len(later)
+            or any(
+                _is_value(each, row) or each.codes[row] in each.codes[rows[count + 1 :]] for each in filled
+            )
+            or not any(all(_is_value(each, other) for other in later) for each in filled)
+        ):
+            return count
+    return min(len(rows), _MOST_HEADINGS)
 
 
 def _comments(first: Column, widths: Rows) -> Rows:
