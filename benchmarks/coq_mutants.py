@@ -64,7 +64,6 @@ MUTANTS = {
     "regularised_ridge_gap": ("regularised, the cross term", terms(lambda t: t.has(kappa) and t.has(delta))),
     "rademacher_svr_derived_gap": ("rademacher, the diameter", terms(lambda each: each.has(kappa))),
     "ridge_local_ridge_gap": ("ridge-local, McDiarmid's term", terms(lambda each: not each.has(kappa))),
-    "ridge_variance_ridge_gap": ("ridge-variance", whole),
     "ridge_moments_ridge_gap": ("ridge-moments", whole),
     "localised_variance_svm_gap": ("localised-variance, the term in β", terms(lambda t: not t.has(M))),
 }

@@ -45,12 +45,9 @@ def sharper(name, m, delta, M, t, sigma, gamma, at_zero=None, B=None):
     if name == "rademacher":
         width = min(sigma * t, mp.sqrt(gamma * M * t), mp.sqrt(2 * at_zero * t) if at_zero else mp.inf)
         return D + min(sigma * width, M - B**2 if B else mp.inf) / mp.sqrt(m)
-    if name == "ridge-moments":
-        ell, fourth = mp.log(4 / delta), 1 + mp.sqrt(t) / 8
-        zeta = mp.sqrt(2 * ell) + (2 + mp.sqrt(t) / 2) * ell / (3 * mp.sqrt(m))
-    else:
-        ell, fourth = mp.log(3 / delta), 1 + mp.sqrt(t) / 3
-        zeta = 1 + mp.sqrt(2 * ell) + (1 + mp.sqrt(t) / 2) * ell / (3 * mp.sqrt(m))
+    assert name == "ridge-moments"
+    ell, fourth = mp.log(4 / delta), 1 + mp.sqrt(t) / 8
+    zeta = mp.sqrt(2 * ell) + (2 + mp.sqrt(t) / 2) * ell / (3 * mp.sqrt(m))
     moved = t * zeta**2 / m * (2 + t * (1 + mp.sqrt(ell / 2)) / mp.sqrt(m))
     return B**2 * (fourth * mp.sqrt(2 * ell / m) + moved)
 
@@ -86,7 +83,7 @@ def holds(name, epsilon, **quantities):
     return mp.im(value) == 0 and value <= number(epsilon) * (1 + TIE)
 
 
-SHARPER = ["rademacher", "localised", "regularised", "ridge-local", "ridge-variance", "ridge-moments"]
+SHARPER = ["rademacher", "localised", "regularised", "ridge-local", "ridge-moments"]
 BOUNDS = ["eq4", "eq5", "eq9", "eq10", "mcdiarmid", "be2002", "second-moment", "bkz2020", "loo", "midpoint"]
-BOUNDS += SHARPER[:-2]
+BOUNDS += SHARPER[:-1]
 """Those that ridge has with M given."""

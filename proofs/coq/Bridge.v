@@ -130,8 +130,8 @@ Notation ridge_beta := (4 * M * kappa ^ 2 / (m * lambda)).
 
 (** [with_log a] calls ln (a / delta) L, and ln (2 + 2 L) another positive unknown, and then compares. *)
 Ltac with_log a :=
-  unfold localised_form, regularised_form, ridge_local_form, ridge_variance_form, ridge_moments_form,
-    three_part_form, rademacher_form, ridge_rademacher_form, stray, spread, stretch, zeta, centred_zeta;
+  unfold localised_form, regularised_form, ridge_local_form, ridge_moments_form,
+    three_part_form, rademacher_form, ridge_rademacher_form, stray, spread, stretch, centred_zeta;
   generalize (ln_over_pos a delta ltac:(lra) delta_in); same_arguments ln; generalize (ln (a / delta));
   let L := fresh "L" in let sign := fresh "sign" in intros L sign;
   generalize (ln_two_plus_pos L sign); same_arguments ln; generalize (ln (2 + 2 * L)); intros; compare.
@@ -158,9 +158,6 @@ Lemma rademacher_ridge_bridge :
 Proof. unfold rademacher_ridge_gap. by_widths. Qed.
 Lemma ridge_local_bridge : ridge_local_form M t delta m <= ridge_local_ridge_gap M delta kappa lambda m.
 Proof. unfold ridge_local_ridge_gap. with_log 2. Qed.
-Lemma ridge_variance_bridge B : 0 < B ->
-  ridge_variance_form B t delta m <= ridge_variance_ridge_gap B M delta kappa lambda m.
-Proof. unfold ridge_variance_ridge_gap. intro. with_log 3. Qed.
 Lemma ridge_moments_bridge B : 0 < B ->
   ridge_moments_form B t delta m <= ridge_moments_ridge_gap B M delta kappa lambda m.
 Proof. unfold ridge_moments_ridge_gap. intro. with_log 4. Qed.

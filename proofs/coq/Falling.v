@@ -90,12 +90,6 @@ Proof.
   apply Rmult_lt_compat_r; [positive|lra].
 Qed.
 
-Lemma ridge_variance_falls : falls (fun d => ridge_variance_form B t d m).
-Proof.
-  apply (three_parts_fall _ (fun l => zeta t l m)); try positive. intros. unfold zeta.
-  split; [positive|monotone].
-Qed.
-
 Lemma ridge_moments_falls : falls (fun d => ridge_moments_form B t d m).
 Proof.
   apply (three_parts_fall _ (fun l => centred_zeta t l m)); try positive.

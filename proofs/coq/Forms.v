@@ -49,13 +49,10 @@ Definition ridge_local_form M t delta m :=
 Definition rademacher_form M sigma width delta m := spread M delta m + sigma * width / sqrt m.
 Definition ridge_rademacher_form M B delta m := spread M delta m + (M - B ^ 2) / sqrt m.
 
-(** [ridge-variance] and [ridge-moments]: B^2 v bounds the root mean square loss of the fit to the whole
+(** [ridge-moments]: B^2 v bounds the root mean square loss of the fit to the whole
     distribution, and kappa B z / sqrt m the length of xi. *)
 Definition three_part_form B t v z l m :=
   B ^ 2 * (v * sqrt (2 * l / m) + t * z ^ 2 / m * (2 + t * (1 + sqrt (l / 2)) / sqrt m)).
-Definition zeta t l m := 1 + sqrt (2 * l) + (1 + sqrt t / 2) * l / (3 * sqrt m).
-Definition ridge_variance_form B t delta m :=
-  let l := ln (/ (delta / 3)) in three_part_form B t (1 + sqrt t / 3) (zeta t l m) l m.
 Definition centred_zeta t l m := sqrt (2 * l) + (2 + sqrt t / 2) * l / (3 * sqrt m).
 Definition ridge_moments_form B t delta m :=
   let l := ln (/ (delta / 4)) in three_part_form B t (1 + sqrt t / 8) (centred_zeta t l m) l m.

@@ -145,10 +145,6 @@ Definition ridge_local_ridge_gap (M delta kappa lambda m : R) : R :=
   / delta) + ln (2 + 2 * ln (2 / delta))) / (1 + 2 * ln (2 / delta))) / (lambda * sqrt m)) (kappa ^ 2
   / (lambda * sqrt m) + kappa * sqrt (sqrt 2) * sqrt (sqrt (ln (2 / delta))) / (2 * sqrt lambda
   * sqrt (sqrt m)))) / sqrt m.
-Definition ridge_variance_ridge_gap (B M delta kappa lambda m : R) : R :=
-  B ^ 2 * (sqrt 2 * sqrt (ln (3 / delta)) * (1 + kappa / (3 * sqrt lambda)) / sqrt m + kappa ^ 2 * (2
-  + kappa ^ 2 * (1 + sqrt 2 * sqrt (ln (3 / delta)) / 2) / (lambda * sqrt m)) * (1 + sqrt 2 * sqrt (ln (3
-  / delta)) + ln (3 / delta) * (1 + kappa / (2 * sqrt lambda)) / (3 * sqrt m)) ^ 2 / (m * lambda)).
 Definition ridge_moments_ridge_gap (B M delta kappa lambda m : R) : R :=
   B ^ 2 * (sqrt 2 * sqrt (ln (4 / delta)) * (1 + kappa / (8 * sqrt lambda)) / sqrt m + kappa ^ 2 * (2
   + kappa ^ 2 * (1 + sqrt 2 * sqrt (ln (4 / delta)) / 2) / (lambda * sqrt m)) * (sqrt 2 * sqrt (ln (4

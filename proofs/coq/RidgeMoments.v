@@ -1,5 +1,5 @@
-(** * Theorem 4 again, with the fourth moment's true order and Pinelis's inequality for xi *)
-Require Export Pinelis RidgeVariance.
+(** * [ridge-moments]: the three parts, by the residuals' fourth moment and Pinelis's inequality *)
+Require Export Pinelis Population.
 
 Section RidgeMoments.
 Context {Z : Type} {H : Space} (phi : Z -> H) (y : Z -> R) (A : (nat -> Z) -> H).
@@ -55,7 +55,7 @@ Lemma pull_near s0 d : 0 < d < 1 ->
 Proof.
   intro range. pose proof (ln_inverse_pos d range). set (F := pull phi y nu).
   destruct (population_residuals phi y kappa lambda B P kappa_pos lambda_pos B_pos features labels nu solves)
-    as (second & each & _). fold t in each.
+    as (second & each). fold t in each.
   assert (energy : avg P (fun z => dot (F z) (F z)) <= (kappa * B) ^ 2).
   { integrand_le (fun z => kappa ^ 2 * error phi y nu z); [|nra].
     intro z. rewrite error_eq. unfold F, pull. dots.

@@ -306,7 +306,6 @@ Definition machine_bounds formula := forall Z (cost : Z -> R -> R) sigma,
 Definition eq9_statement := ridge_bounds Rabs eq9_ridge_gap.
 Definition eq10_statement := ridge_bounds Rabs eq10_ridge_gap.
 Definition ridge_local_statement := ridge_bounds id ridge_local_ridge_gap.
-Definition ridge_variance_statement := labels_bounds ridge_variance_ridge_gap.
 Definition ridge_moments_statement := labels_bounds ridge_moments_ridge_gap.
 Definition localised_statement := ridge_bounds id localised_ridge_gap /\
   machine_bounds localised_svm_gap /\ machine_bounds localised_svr_gap /\ machine_bounds localised_logistic_gap.

@@ -287,13 +287,6 @@ Proof.
   red; intros. now apply ridge_local_bound.
 Qed.
 
-Theorem ridge_variance_proved : ridge_variance_statement.
-Proof.
-  intros Z D H phi y m kappa lambda A B M delta l Reg; intros. pose proof Reg as (N%lt_0_INR & K & P & _).
-  apply whp_weaken with (ridge_variance_form B (kappa ^ 2 / lambda) delta (INR m));
-    [now apply ok_gap|now apply ridge_variance_bridge|now apply ridge_variance_bound].
-Qed.
-
 Theorem ridge_moments_proved : ridge_moments_statement.
 Proof.
   intros Z D H phi y m kappa lambda A B M delta l Reg; intros. pose proof Reg as (N%lt_0_INR & K & P & _).

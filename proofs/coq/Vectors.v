@@ -30,12 +30,6 @@ Proof.
   replace (_ - _) with (/ eta * dist2 (scale eta (sub g h)) (sub f g)); [positive|].
   unfold dist2; dots. rewrite (dot_sym _ g f), (dot_sym _ h f), (dot_sym _ h g). field; lra.
 Qed.
-Lemma norm_near f g : Rabs (norm f - norm g) <= norm (sub f g).
-Proof.
-  apply abs_iff, sq_le; [apply norm_pos|]. rewrite norm_sq. fold (dist2 f g). rewrite dist2_eq, <- !norm_sq.
-  pose proof (dot_le f g _ _ (Rle_refl _) (Rle_refl _)). lra.
-Qed.
-
 Lemma same_norm f g : (forall h, dot f h = dot g h) -> norm f = norm g.
 Proof. intro same. unfold norm. now rewrite same, (dot_sym _ g f), same. Qed.
 Lemma norm_scale a f : norm (scale a f) = Rabs a * norm f.

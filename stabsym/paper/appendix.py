@@ -7,7 +7,7 @@ from functools import cache
 
 import sympy as sp
 
-from stabsym.theory.bounds import certificate, ridge_moments, ridge_variance
+from stabsym.theory.bounds import certificate, ridge_moments
 from stabsym.theory.learners import ridge
 from stabsym.theory.lemmas import betting, geometry, leave_one_out, straying
 from stabsym.theory.library import builtin
@@ -46,15 +46,13 @@ def _formulas() -> dict[str, sp.Expr]:
         "U_2": straying.STRETCH.xreplace({delta: delta / 2}),
         "Lambda": sp.log(1 / delta),
         "Lambda_2": sp.log(2 / delta),
-        "Lambda_3": sp.log(3 / delta),
         "Lambda_4": sp.log(4 / delta),
         "p": extreme("bkz2020"),
         "r_0": extreme("svr-loss-bound"),
         "rho": extreme("ridge-local"),
         "rho_0": ridge.REACH,
         "t": kappa**2 / lam,
-        "theta": ridge_variance.ZETA,
-        "theta_4": ridge_moments.ZETA,
+        "theta": ridge_moments.ZETA,
         "v": certificate.TERM_VARIANCE,
     }
 

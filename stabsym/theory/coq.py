@@ -70,7 +70,6 @@ _PAIRINGS = {
     "regularised": {**_RIDGE, **_MACHINES},
     "rademacher": {**_RIDGE, **_MACHINES},
     "ridge-local": _RIDGE,
-    "ridge-variance": _LABELS,
     "ridge-moments": _LABELS,
 }
 """Bounds that are proved for one learner at a time, with its formulas put in."""

@@ -102,5 +102,5 @@ QUANTITIES = {
 BETA = Quantity(beta, "the learner's stability", (1e-9, 1))
 """β as a quantity of its own, for a question about any learner that is stable enough."""
 DOMAIN = {quantity.symbol: quantity.domain for quantity in QUANTITIES.values() if quantity.domain != sp.true}
-KEYWORDS = {"lam": "lambda", "lambda_": "lambda", "norm": "N"}
+KEYWORDS = {"lam": "lambda", "norm": "N"}
 """Python's keywords for the quantities that they do not spell."""

@@ -102,7 +102,6 @@ def test_the_papers_bounds_are_proved_in_coq(name):
         "regularised",
         "rademacher",
         "ridge-local",
-        "ridge-variance",
         "ridge-moments",
         "localised-variance",
     ],

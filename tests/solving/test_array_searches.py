@@ -18,7 +18,7 @@ EXTREME = USUAL | {
     "m": (1, 25),
     "norm": (-9, 9),
 }
-WITH_B = [name for name in oracle.BOUNDS if name not in ("loo", "eq4", "eq5")] + ["ridge-variance"]
+WITH_B = [name for name in oracle.BOUNDS if name not in ("loo", "eq4", "eq5")] + ["ridge-moments"]
 
 
 def queries(names, size, ranges=USUAL, seed=0):
@@ -85,7 +85,7 @@ def test_the_best_delta_from_above_one_to_far_below_the_least_double(floats_alon
     assert found[0] > 1 > found[1] and found[2] == 5e-324
 
 
-@pytest.mark.parametrize("bound", ["localised", "ridge-local", "ridge-variance", "ridge-moments"])
+@pytest.mark.parametrize("bound", ["localised", "ridge-local", "ridge-moments"])
 def test_delta_with_no_closed_form_is_least(bound, floats_alone):
     arrays = queries("m delta lam kappa B", 24, USUAL | {"delta": (-320, 0)})
     arrays["delta"][:4] = 0.999, 0.5, 1e-3, 1e-310
@@ -201,7 +201,7 @@ def test_both_ends_of_a_window(bound, loss, floats_alone):
         assert last > 1e300 or not holds(last + 1 if last < 1e12 else last * (1 + 1e-10))
 
 
-@pytest.mark.parametrize("bound", ["eq10", "midpoint", "rademacher", "ridge-local", "ridge-variance"])
+@pytest.mark.parametrize("bound", ["eq10", "midpoint", "rademacher", "ridge-local", "ridge-moments"])
 def test_the_optimum_beats_its_neighbours_and_a_grid(bound, floats_alone):
     arrays = queries("m norm delta kappa B", 4, EXTREME | {"delta": (-9, -1), "norm": (-4, 4)})
     for index, best in enumerate(optimize(bound=bound, **arrays).value):

@@ -131,7 +131,7 @@ def test_it_says_why_there_is_none(question, reason):
 
 def test_labels_and_loss_bound_both_hold_on_the_witness():
     """With labels this small, no gap exceeds ε, however large M is."""
-    assert floor(bound="ridge-variance", **RIDGE, B=0.01).floor is None
+    assert floor(bound="ridge-moments", **RIDGE, B=0.01).floor is None
 
 
 @pytest.mark.parametrize("learner", [{"beta": "1/2"}, {"alpha": 1, "kappa": 1}])

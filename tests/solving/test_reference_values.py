@@ -27,7 +27,6 @@ LEAST_M = {
     "localised-variance": [1945],
     "regularised": [1487],
     "ridge-local": [1152],
-    "ridge-variance": [9009],
     "ridge-moments": [5114],
     "loo": [2247],
     "expectation": [400],

@@ -287,7 +287,7 @@ def test_vacuous_answers_and_the_note_on_kappa():
         ({"kappa": None}, "Missing kappa="),
         ({"alpha": 1}, "not both"),
         ({"B": 1}, "not both"),
-        ({"bound": "ridge-variance"}, "Give B= in place of M="),
+        ({"bound": "ridge-moments"}, "Give B= in place of M="),
         ({"m": 5}, "is the unknown"),
         ({"sigma": 1}, "plays no part"),
         ({"kapa": 1}, "Did you mean 'kappa'"),

@@ -95,7 +95,7 @@ def test_each_learner_gets_the_bounds_whose_hypotheses_it_has():
 
 def test_the_variance_bound_asks_for_the_label_bound():
     with pytest.raises(InputError, match="label bound"):
-        solve("m", bound="ridge-variance", lam=0.1, M=1, **USUAL)
+        solve("m", bound="ridge-moments", lam=0.1, M=1, **USUAL)
 
 
 def test_a_smaller_beta_does_not_sharpen_them():

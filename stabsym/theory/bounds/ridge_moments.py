@@ -1,41 +1,79 @@
-"""`ridge-variance`, with two of its three parts bounded more tightly. Model-derived.
+"""Least squares with bounded labels, where the loss's moments stand in for its range M. Model-derived.
 
-A long ν has large residuals only rarely, which cuts their fourth moment. And Pinelis's inequality bounds ‖ξ‖
-at once, without adding its mean to its deviation. That part gets δ/2, and each of the others δ/4.
+Expand the gap about ν, the fit to the whole distribution, whose residual is e. It has three random parts: the
+gap of ν itself, the noise ξ that moves the fit away from ν, and the error τ in the features' second moments.
+The noise gets δ/2, and each of the others δ/4.
 """
 
 from functools import cache
 
 import sympy as sp
 
+from stabsym.proof import tails
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
-from stabsym.theory.bounds.ridge_variance import (
-    LARGEST_RESIDUAL,
-    ROOT_T,
-    add_up,
-    begin_at_centre,
-    bend,
-    n_4,
-    n_xi,
-    residuals,
-    three_part_gap,
-)
-from stabsym.theory.lemmas.least_squares import LEAST_SQUARES
+from stabsym.theory.lemmas.least_squares import LEAST_SQUARES, XI, T, centre_error
 from stabsym.theory.quantities import B, delta, kappa, lam, m
 from stabsym.theory.records import Bound
-from stabsym.theory.setting import Theorem
+from stabsym.theory.setting import Theorem, X, begin
 
 _SHARE = delta / 4
 _LOG = sp.log(1 / _SHARE)
-FOURTH_MOMENT = 1 + ROOT_T / 8
-_LARGEST_TERM = 1 + LARGEST_RESIDUAL
+_ROOT_T = kappa / sp.sqrt(lam)
+_LARGEST_RESIDUAL = 1 + _ROOT_T / 2
+_FOURTH_MOMENT = 1 + _ROOT_T / 8
+"""These bound |e|/B and √(E e⁴)/B²."""
+_LARGEST_TERM = 1 + _LARGEST_RESIDUAL
 ZETA = sp.sqrt(2 * _LOG) + _LARGEST_TERM * _LOG / (3 * sp.sqrt(m))
+_AT_CENTRE = _FOURTH_MOMENT * sp.sqrt(2 * _LOG / m)
+_BEND = (1 + sp.sqrt(m) * tails.hoeffding(sp.S.One, _SHARE, m)) / sp.sqrt(m)
+"""The three parts are at most κB·ZETA/√m, B²·_AT_CENTRE and κ²·_BEND."""
+
+_largest, n_4, n_xi = sp.symbols("e_max n_4 n_xi", nonnegative=True)
+_LIMITS = sp.symbols("c_nu c_xi c_tau", nonnegative=True)
+_away = sp.Symbol("n_Delta", nonnegative=True)
+_at_centre, _bend = sp.symbols("X_nu tau", real=True)
+
+_NEAR = lam * _away <= n_xi
+_EXPANDED = X <= _at_centre + 2 * n_xi * _away + _bend * _away**2
+
+
+def _begin(name: str, title: str) -> Derivation:
+    d = begin(name, title)
+    d.suppose(LEAST_SQUARES)
+    d.glossary |= {
+        centre_error: "the root mean square of e, the residual of ν, which minimises R(f) + λ‖f‖²",
+        _largest: "|e| at any point",
+        n_4: "the root of E e⁴",
+        n_xi: f"‖ξ‖, where {XI}",
+        _away: "the norm of Δ = f_S − ν",
+        _at_centre: "R(ν) − R_m(ν)",
+        _bend: f"the supremum of ⟨g, Tg⟩ over ‖g‖ ≤ 1, where {T}",
+    }
+    return d
+
+
+@cache
+def residuals() -> Derivation:
+    d = _begin("population-residuals", "The residuals of the fit to the whole distribution")
+    labels = d.assume(abs(d.symbol("y", "any label")) <= B, "Labels are bounded.")
+    norm, overlap = d.symbol("n_nu", "the norm of ν", nonnegative=True), d.symbol("P", "E ey")
+    flat = d.cite(
+        Theorem.FERMAT, sp.Eq(lam * norm**2, overlap - centre_error**2), why="The objective is flat along ν."
+    )
+    product = d.cite(Theorem.CAUCHY_SCHWARZ, overlap <= B * centre_error, labels)
+    energy = d.show(lam * norm**2 <= centre_error * (B - centre_error), flat, product)
+    point = d.cite(Theorem.CAUCHY_SCHWARZ, _largest <= B + kappa * norm, labels, why="This is (8).")
+    small = d.show(centre_error <= B, energy)
+    short = d.show(norm <= B / (2 * sp.sqrt(lam)), energy)
+    largest = d.show(_largest <= B * _LARGEST_RESIDUAL, point, short)
+    d.show(small.statement & largest.statement, small, largest)
+    return d
 
 
 @cache
 def fourth_moment() -> Derivation:
-    d = begin_at_centre("population-fourth-moment", "The fourth moment of the residuals of ν")
+    d = _begin("population-fourth-moment", "The fourth moment of the residuals of ν")
     labels = d.assume(abs(d.symbol("y", "any label")) <= B, "Labels are bounded.")
     norm = d.symbol("n_nu", "the norm of ν", nonnegative=True)
     rest = d.symbol("n_g", "the root mean square of g = e − y/2", nonnegative=True)
@@ -53,13 +91,13 @@ def fourth_moment() -> Derivation:
     )
     small = d.show(rest <= B / 2, energy)
     joint = d.show(norm * rest <= B**2 / (8 * sp.sqrt(lam)), energy, why="2ab ≤ a² + b².")
-    d.show(n_4 <= B**2 * FOURTH_MOMENT, fourth, small, joint)
+    d.show(n_4 <= B**2 * _FOURTH_MOMENT, fourth, small, joint)
     return d
 
 
 @cache
 def noise() -> Derivation:
-    d = begin_at_centre("population-noise-tail", "The size of ξ, with probability 1 − δ/2")
+    d = _begin("population-noise-tail", "The size of ξ, with probability 1 − δ/2")
     tail = d.cite(
         Theorem.PINELIS,
         n_xi <= kappa * B * sp.sqrt(2 * _LOG / m) + kappa * B * _LARGEST_TERM * _LOG / (3 * m),
@@ -74,15 +112,59 @@ def noise() -> Derivation:
 
 
 @cache
+def covariance() -> Derivation:
+    d = _begin("covariance-tail", "The error in the features' second moments, with probability 1 − δ/4")
+    mean = d.cite(
+        Theorem.JENSEN,
+        d.of(_bend).mean <= kappa**2 / sp.sqrt(m),
+        why="τ is at most the Hilbert–Schmidt norm of T, a mean of m centred terms.",
+    )
+    change = d.cite(Theorem.MONOTONICITY, abs(d.of(_bend).change) <= kappa**2 / m, why="0 ≤ ⟨g, φ⟩² ≤ κ².")
+    d.show(_bend <= kappa**2 * _BEND, mean, d.apply("mcdiarmid", _bend, change, fails=_SHARE))
+    return d
+
+
+@cache
+def three_parts() -> Derivation:
+    """Add up the parts. Z3 needs short names for their three limits."""
+    d = _begin("three-parts", "The gap of least squares, from its three random parts")
+    parts = dict(zip(_LIMITS, (_at_centre, n_xi, _bend), strict=True))
+    d.glossary |= {limit: f"a bound on {part}" for limit, part in parts.items()}
+    limited = [d.assume(part <= limit, "One of the three parts.") for limit, part in parts.items()]
+    known = d.assume(_NEAR, "The fit is near ν."), d.assume(_EXPANDED, "The gap is a quadratic in Δ.")
+    centre, size, most = _LIMITS
+    d.show(X <= centre + size**2 / lam * (2 + most / lam), *limited, *known)
+    return d
+
+
+@cache
 def derive() -> Derivation:
-    d = begin_at_centre("ridge-moments", "The moment bound for least squares, with probability 1 − δ")
-    lemmas = fourth_moment(), noise(), bend("covariance-tail", _SHARE)
-    return add_up(d, RIDGE_MOMENTS.gap, FOURTH_MOMENT, _SHARE, *lemmas)
+    d = _begin("ridge-moments", "The moment bound for least squares, with probability 1 − δ")
+    known, noisy, bent = map(d.recall, (fourth_moment(), noise(), covariance()))
+    centre = d.argue(
+        _at_centre <= B**2 * _AT_CENTRE,
+        known,
+        fails=_SHARE,
+        why="exp(−x) ≤ 1 − x + x²/2 for x ≥ 0, so ln E exp(s·X_nu) ≤ s² E e⁴/(2m). Now use Markov.",
+    )
+    near = d.argue(
+        _NEAR,
+        why="The two normal equations give (λ + C)Δ = ξ, where C, the sample mean of φ ⊗ φ, is not negative.",
+    )
+    expanded = d.argue(
+        _EXPANDED,
+        why="The gap of ν + Δ is that of ν, plus 2⟨ξ, Δ⟩ + ⟨Δ, TΔ⟩.",
+    )
+    parts = centre, noisy, bent
+    limits = {limit: part.statement.rhs for limit, part in zip(_LIMITS, parts, strict=True)}
+    total = d.recall(three_parts(), *parts, near, expanded, where=limits)
+    d.show(X <= RIDGE_MOMENTS.gap, total, d.identity(total.statement.rhs, RIDGE_MOMENTS.gap))
+    return d
 
 
 RIDGE_MOMENTS = Bound(
     "ridge-moments",
-    three_part_gap(FOURTH_MOMENT, ZETA, _SHARE),
+    B**2 * (_AT_CENTRE + _ROOT_T**2 * ZETA**2 / m * (2 + _ROOT_T**2 * _BEND)),
     requires=(LEAST_SQUARES,),
     title="the squared loss by its moments, for bounded labels",
     source=f"model-derived, after {references.SMALE.label} (not opened)",

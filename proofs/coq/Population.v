@@ -1,4 +1,4 @@
-(** * [ridge-variance]: ridge regression, expanded about the minimiser of the true objective
+(** * Ridge regression, expanded about the minimiser of the true objective
 
     That minimiser's residuals are at most B in the mean square, however large the loss can be. *)
 Require Export Bernstein Falling Minimiser Noise Transfer.
@@ -50,10 +50,9 @@ Proof.
 Qed.
 
 (** Let w B be the root mean square residual. Pairing the equation with nu gives
-    lambda |nu|^2 <= B^2 w (1 - w), and all three bounds follow from that. *)
+    lambda |nu|^2 <= B^2 w (1 - w), and both bounds follow from that. *)
 Lemma population_residuals nu : population_minimiser nu ->
-  avg P (error phi y nu) <= B ^ 2 /\ (forall z, Rabs (residual phi y nu z) <= B * (1 + sqrt t / 2)) /\
-  avg P (fun z => error phi y nu z ^ 2) <= (B ^ 2 * (1 + sqrt t / 3)) ^ 2.
+  avg P (error phi y nu) <= B ^ 2 /\ forall z, Rabs (residual phi y nu z) <= B * (1 + sqrt t / 2).
 Proof.
   intro solves. assert (t_pos : 0 < t) by (unfold t; positive). pose proof (sqrt_pos t).
   assert (exists w, 0 <= w /\ avg P (error phi y nu) = (B * w) ^ 2) as (w & w_pos & W).
@@ -73,30 +72,20 @@ Proof.
   assert (unit_pos : 0 < (B * sqrt t) ^ 2) by positive.
   assert (w <= 1) by (assert (0 <= w * (1 - w)) by nra; nra).
   assert (n <= B * sqrt t / 2) by (apply sq_le; [positive|generalize (pow2_ge_0 (2 * w - 1)); nra]).
-  assert (n * w <= B * sqrt t / 3).
-  { assert (0 <= (4 * w - 3) ^ 2 * (16 * w ^ 2 + 8 * w + 3)) by positive.
-    assert (peak : w ^ 2 * (w * (1 - w)) <= / 9) by lra.
-    apply (Rmult_le_compat_l ((B * sqrt t) ^ 2)) in peak; [|lra].
-    apply (Rmult_le_compat_l (w ^ 2)) in size; [|positive]. apply sq_le; [positive|lra]. }
   assert (each : forall z, - (B + n) <= residual phi y nu z <= B + n).
   { intro z. generalize (labels z), (prediction_bound nu (phi z) kappa ltac:(lra) (features z)).
     rewrite !abs_iff. unfold residual, n. lra. }
-  repeat split.
+  split.
   - rewrite W. apply pow_incr; nra.
   - intro z. specialize (each z). apply abs_iff; lra.
-  - integrand_le (fun z => (B + n) ^ 2 * error phi y nu z).
-    + intro z. rewrite error_eq. specialize (each z). assert (residual phi y nu z ^ 2 <= (B + n) ^ 2) by nra.
-      generalize (pow2_ge_0 (residual phi y nu z)). nra.
-    + rewrite W, <- Rpow_mult_distr. apply pow_incr. split; [positive|].
-      assert ((B + n) * w <= B * (1 + sqrt t / 3)) by nra. nra.
 Qed.
 End Population.
 
-Section RidgeVariance.
+Section ThreeParts.
 Context {Z : Type} {H : Space} (phi : Z -> H) (y : Z -> R) (A : (nat -> Z) -> H).
 Context (m : nat) (kappa lambda B : R).
 Notation l := (loss_of phi (squared y) A).
-Hypotheses (Reg : regularised phi (squared y) m kappa lambda A) (B_pos : 0 < B) (labels : labels_within y B).
+Hypotheses (Reg : regularised phi (squared y) m kappa lambda A) (B_pos : 0 < B).
 Let m_pos : (0 < m)%nat := proj1 Reg.
 Let kappa_pos : 0 < kappa := proj1 (proj2 Reg).
 Let lambda_pos : 0 < lambda := proj1 (proj2 (proj2 Reg)).
@@ -109,8 +98,6 @@ Context (P : Points Z) (s0 : nat -> Z) (nu : H) (d : R).
 Hypotheses (solves : population_minimiser phi y lambda P nu) (range : 0 < d < 1).
 Notation E := (draws P m s0).
 Notation xi := (noise P m_pos (pull phi y nu)).
-Let residuals :=
-  population_residuals phi y kappa lambda B P kappa_pos lambda_pos B_pos features labels nu solves.
 
 (** The loss is not negative, so a point cannot raise the deviation of the fixed model nu. *)
 Lemma fixed_model_likely v : 0 < v -> avg P (fun z => error phi y nu z ^ 2) <= v ^ 2 ->
@@ -125,29 +112,6 @@ Proof.
       exists (deviation P m_pos (error phi y nu) s + error phi y nu (s i) * / INR m). intro z.
       unfold deviation. rewrite avg_upd by auto. assert (0 <= error phi y nu z) by apply pow2_ge_0. nra.
   - intros; lra.
-Qed.
-
-(** Deleting a point's term changes the length of xi by at most that term's. *)
-Lemma pull_likely : likely E d (fun s => norm (xi s)) (kappa * B * zeta t (ln (/ d)) (INR m) / sqrt (INR m)).
-Proof.
-  destruct residuals as (second & each & _). fold t in each. assert (0 < kappa / INR m) by positive.
-  pose proof (ln_inverse_pos d range). eapply likely_mono.
-  - apply (bernstein P s0 (fun z => kappa / INR m * Rabs (residual phi y nu z))
-      (kappa / INR m * (B * (1 + sqrt t / 2))) m d (kappa * B) (fun s => norm (xi s))
-      (kappa * B / sqrt (INR m))); auto; [positive|positive| | |apply pull_mean; auto; lra].
-    + integrand_le (fun z => (kappa / INR m) ^ 2 * error phi y nu z).
-      * intro z. rewrite Rpow_mult_distr, pow2_abs, error_eq. lra.
-      * apply (Rmult_le_compat_l ((kappa / INR m) ^ 2)) in second; [lra|positive].
-    + intros i i_lt s. destruct (noise_without P m_pos (pull phi y nu) s i i_lt) as [c C].
-      exists (norm c). intro z.
-      assert (moved : Rabs (norm (xi (upd s i z)) - norm c) <= kappa / INR m * Rabs (residual phi y nu z)).
-      { eapply Rle_trans; [apply norm_near|]. rewrite C. unfold pull. rewrite norm_scale.
-        pose proof (norm_le (phi z) kappa ltac:(lra) (features z)).
-        assert (0 <= / INR m * Rabs (residual phi y nu z)) by positive. nra. }
-      apply abs_iff in moved. specialize (each z). split; [auto|nra].
-  - intros s small. eapply Rle_trans; [apply small|]. right. unfold zeta. rewrite sqrt_div_alt by positive.
-    replace (kappa / INR m) with (kappa / sqrt (INR m) ^ 2) by (now rewrite pow2_sqrt by positive).
-    field; positive.
 Qed.
 
 Lemma curvature_likely r : 0 < r ->
@@ -206,16 +170,4 @@ Proof.
   unfold t. field; positive.
 Qed.
 End Events.
-
-Theorem ridge_variance_bound D delta : learner D m l -> 0 < delta < 1 ->
-  whp D m delta (gap D m l) (ridge_variance_form B t delta (INR m)).
-Proof.
-  intro is_learner. assert (0 < t) by (unfold t; positive). revert delta.
-  apply (transfer D m l _ is_learner (ridge_loss phi y m kappa lambda A Reg B labels)).
-  { apply ridge_variance_falls; positive. }
-  intros P delta range s0. assert (third : 0 < delta / 3 < 1) by lra. pose proof (ln_inverse_pos _ third).
-  destruct (population_exists phi y lambda P lambda_pos) as [nu solves].
-  apply three_parts with (nu := nu) (d' := delta / 3); auto using pull_likely; try (unfold zeta; positive).
-  now apply (population_residuals phi y kappa lambda).
-Qed.
-End RidgeVariance.
+End ThreeParts.
