@@ -17,6 +17,7 @@ from stabsym.core.intervals import Unsure, is_met, upper_float
 from stabsym.kernel.arrays import Array
 from stabsym.kernel.kernels import Gaussian
 from stabsym.kernel.network import RegularizationNetwork
+from stabsym.solving.question import competes
 from stabsym.tables.split import Split
 from stabsym.tables.table import Rows
 from stabsym.theory.kinds import Gap
@@ -107,7 +108,9 @@ class Example:
     @property
     def best(self) -> Minimum:
         training = (
-            each for each in self.minima if each.trust.is_checked and each.bound.measures is Gap.TRAINING
+            each
+            for each in self.minima
+            if each.trust.is_checked and each.bound.measures is Gap.TRAINING and competes(each.bound, RIDGE)
         )
         return min(training, key=lambda each: each.risk)
 

@@ -15,7 +15,7 @@ import pytest
 import sympy as sp
 
 import stabsym
-from stabsym.proof.coq_build import build, listed, sources
+from stabsym.proof.coq_build import build, compile_files, listed, sources
 from stabsym.proof.coq_terms import definition, term
 from stabsym.theory import coq
 from stabsym.theory.kinds import Stability
@@ -194,6 +194,14 @@ def test_without_coq_the_command_says_how_to_install_it(cli, monkeypatch, tmp_pa
     assert "apt install coq" in result.stderr
     with pytest.raises(stabsym.InputError, match="Coq is not installed"):
         stabsym.prove("eq8", coq=True)
+
+
+def test_rocq_is_run_where_there_is_no_coqc(program, tmp_path, monkeypatch):
+    rocq = tmp_path / "rocq"
+    rocq.write_text(f'#!/bin/sh\n[ "$1" = compile ] && shift && exec {program("coqc")} "$@"\n')
+    rocq.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert compile_files({"One.v": "Check 1."}) == ("1\n     : nat\n", None)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import sympy as sp
 
 from stabsym import catalogue, latex, prove
 from stabsym.output.proofs.result import Proofs
-from stabsym.output.proofs.writeup import folders_of, proof_files
+from stabsym.output.proofs.writeup import proof_files, readable_proofs, write_proofs
 from stabsym.proof.checker import OWN_ARGUMENTS, Checker
 from stabsym.proof.derivation import Rule
 from stabsym.solving.closed.forms import invert, minimiser
@@ -151,20 +151,23 @@ def test_the_proofs_folder_is_current(checked):
     """Renew it with .ci/renew."""
     paths = (path for path in PROOFS.rglob("*.*") if path.relative_to(PROOFS).parts[0] != "coq")
     stored = {path.relative_to(PROOFS).as_posix(): path.read_text(encoding="utf-8") for path in paths}
-    current = proof_files(checked.values(), folders_of(builtin()))
+    current = readable_proofs(checked.values())
     assert [name for name in stored | current if stored.get(name) != current.get(name)] == []
 
 
-def test_cvc5_agrees_on_every_obligation():
-    script = Path(__file__).with_name("recheck.py")
-    run = subprocess.run(
-        [sys.executable, script, *sorted(PROOFS.rglob("*.smt2"))], capture_output=True, text=True, timeout=300
-    )
+def test_cvc5_agrees_on_every_obligation(checked, tmp_path):
+    write_proofs(proof_files(checked.values()), tmp_path)
+    command = [sys.executable, Path(__file__).with_name("recheck.py"), *sorted(tmp_path.glob("*.smt2"))]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=300)
     answers = [line.split("\t") for line in run.stdout.splitlines()]
     assert run.returncode == 0, run.stderr
-    assert (
-        len(answers)
-        == sum(path.read_text(encoding="utf-8").count("(check-sat)") for path in PROOFS.rglob("*.smt2"))
-        > 0
-    )
+    owed = [verdict for one in checked.values() for verdict in one.verdicts.values() if verdict.obligation]
+    assert len(answers) == len(owed) > 0
     assert [answer for answer in answers if answer[-1] != "unsat"] == []
+
+
+def test_writing_proofs_replaces_no_file_of_the_users(cli, tmp_path):
+    (tmp_path / "eq8.md").write_text("My notes.")
+    assert cli("prove", "eq8", "--write", tmp_path).returncode == 2
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("eq8.md", "My notes.")]
+    assert [cli("prove", "eq8", "--write", tmp_path / "out").returncode for _ in range(2)] == [0, 0]

@@ -14,7 +14,7 @@ from stabsym.core.terminal import columns
 from stabsym.output.proofs.verdicts import conditions, justification, trouble, trust_of, verdict
 from stabsym.proof.checker import CheckedDerivation
 from stabsym.proof.derivation import Derivation
-from stabsym.theory.library import Library, proofs_of
+from stabsym.theory.library import Library, builtin, proofs_of
 from stabsym.theory.records import Learner
 from stabsym.theory.trust import Trust
 
@@ -22,8 +22,8 @@ _IN_COQ = "Coq proves the conclusion from the definitions, by steps of its own."
 _INDEX = """\
 # Proofs
 
-`stabsym prove --write` writes this page and the files that it lists. Each result has a derivation to read and
-its SMT-LIB obligations. The derivations are model-derived and not peer-reviewed. The trust `coq` means that
+Each result has a derivation to read. `stabsym prove --write DIR` writes these pages, with each derivation's
+SMT-LIB obligations. The derivations are model-derived and not peer-reviewed. The trust `coq` means that
 Coq proves the conclusion too, with nothing cited."""
 
 
@@ -81,30 +81,45 @@ def folders_of(library: Library) -> dict[str, str]:
 
 
 def proof_files(
-    derivations: Iterable[CheckedDerivation], folders: Mapping[str, str] | None = None
+    derivations: Iterable[CheckedDerivation],
+    folders: Mapping[str, str] | None = None,
+    obligations: bool = True,
 ) -> dict[str, str]:
-    """The contents of a proofs folder, by path. What `folders` does not place is about a closed form."""
+    """Return the contents of a proofs folder, by path. What `folders` does not place is a closed form."""
     files: dict[str, str] = {}
-    rows: dict[str, list[tuple[str, ...]]] = {}
+    rows: dict[str, list[list[str]]] = {}
     for checked in derivations:
         name, title = checked.derivation.name, words(checked.derivation.title)
         folder = "" if folders is None else folders.get(name, "closed-forms")
         path = f"{folder}/{quote(name, safe=' ')}".lstrip("/")  # A name cannot lead out of the folder.
-        files |= {f"{path}.md": markdown(checked), f"{path}.smt2": smtlib(checked)}
-        page, obligations = f"[{words(name)}]({quote(path)}.md)", f"[SMT-LIB]({quote(path)}.smt2)"
-        rows.setdefault(folder, []).append((page, title, verdict(checked), trust_of(checked), obligations))
+        files[f"{path}.md"] = markdown(checked)
+        row = [f"[{words(name)}]({quote(path)}.md)", title, verdict(checked), trust_of(checked)]
+        if obligations:
+            files[f"{path}.smt2"] = smtlib(checked)
+            row.append(f"[SMT-LIB]({quote(path)}.smt2)")
+        rows.setdefault(folder, []).append(row)
+    header = ["derivation", "result", "status", "trust", *(["obligations"] if obligations else [])]
     index = [_INDEX]
     for folder, listed in sorted(rows.items()):
         index += [f"## {folder}"] if folder else []
-        index.append(table(("derivation", "result", "status", "trust", "obligations"), listed))
+        index.append(table(header, listed))
     return files | {"README.md": "\n\n".join(index) + "\n"}
 
 
+def readable_proofs(derivations: Iterable[CheckedDerivation]) -> dict[str, str]:
+    """Return what the repository's proofs/ holds: the derivations that were written for people to read."""
+    folders = folders_of(builtin())
+    written = (each for each in derivations if each.derivation.name in folders)
+    return proof_files(written, folders, obligations=False)
+
+
 def write_proofs(files: Mapping[str, str], directory: Path) -> None:
+    """Write the files. Any that are there already are replaced only in a folder that was written so."""
     readme = directory / "README.md"
     try:
-        if readme.exists() and not readme.read_bytes().startswith(b"# Proofs\n"):
-            raise InputError(f"Writing proofs would replace {str(readme)!r}. Name a folder of their own.")
+        is_ours = readme.exists() and readme.read_bytes().startswith(b"# Proofs\n")
+        for path in (directory / name for name in files if not is_ours and (directory / name).exists()):
+            raise InputError(f"Writing proofs would replace {str(path)!r}. Name a folder of their own.")
         for name in files:
             (directory / name).parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
