@@ -5,8 +5,8 @@ import subprocess
 from urllib.parse import urlencode
 
 _DRIVER = """
-const row = ({ entry, text, exact, last, isListed, isVacuous, isExported }) =>
-  ({ bound: entry.bound.name, trust: entry.trust, text, exact, last, isListed, isVacuous, isExported });
+const row = ({ entry, text, exact, last, isListed, isVacuous }) =>
+  ({ bound: entry.bound.name, trust: entry.trust, text, exact, last, isListed, isVacuous });
 console.log(JSON.stringify(ADDRESSES.map(poseAddress).map((question) => {
   if (question.problem) return { problem: [question.problem, ...question.errors.values()].join(" ") };
   const { answers, best, headline, words, facts } = solve(question);

@@ -4,7 +4,7 @@ A value is the sum of two doubles, which gives about 30 digits, and 19 after a l
 `longdouble` would not do: on Windows and Apple Silicon it is only a double. Sums and products are Dekker's.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -140,7 +140,7 @@ class Balls:
         return self._known[expression]
 
     def _enclose(self, expression: sp.Expr) -> Ball:
-        parts = map(self, expression.args)
+        parts: Iterator[Ball] = map(self, expression.args)
         match expression:
             case sp.Rational() | sp.NumberSymbol():
                 return _constant(expression)
@@ -152,13 +152,14 @@ class Balls:
                 base = next(parts)
                 return (base if expression.exp.q == 1 else base.sqrt()).power(int(expression.exp.p))
             case sp.Pow():
-                return (next(parts).log() * next(parts)).exp()
+                return (self(expression.base).log() * self(expression.exp)).exp()
             case sp.log():
                 return next(parts).log()
             case sp.exp():
                 return next(parts).exp()
             case sp.Abs():
-                return (inner := next(parts)).larger(-inner)
+                inner = next(parts)
+                return inner.larger(-inner)
             case sp.Max():
                 return reduce(Ball.larger, parts)
             case sp.Min():

@@ -51,6 +51,32 @@ class Undefined(Unsure):
     """The expression is undefined everywhere on the intervals."""
 
 
+class HeldExponent(sp.NumberSymbol):  # type: ignore[misc]
+    """A positive rational that SymPy takes for a named constant, so that it never writes 0.9999^10000 out."""
+
+    __slots__ = ("value",)
+    is_positive = True
+
+    def __new__(cls, value: sp.Rational) -> "HeldExponent":
+        held: HeldExponent = super().__new__(cls)
+        held.value = value
+        return held
+
+    def _hashable_content(self) -> tuple[sp.Rational]:
+        return (self.value,)
+
+    __getnewargs__, __eq__, __hash__ = _hashable_content, sp.Basic.__eq__, sp.Basic.__hash__
+
+    def _as_mpf_val(self, bits: int) -> Any:
+        return self.value._as_mpf_val(bits)
+
+    def _sympystr(self, _: object) -> str:
+        return str(self.value) if self.value.is_Integer else f"({self.value})"
+
+    def _latex(self, _: object) -> str:
+        return str(self.value)
+
+
 def interval(value: Fraction | int) -> Interval:
     return iv.mpf(value.numerator) / value.denominator
 
@@ -148,6 +174,8 @@ class Enclosure:
                 return iv.mpf([pick(part.a for part in parts), pick(part.b for part in parts)])
             case sp.Piecewise():
                 return hull(*map(self, self.live_branches(expression)))
+            case HeldExponent():
+                return self(expression.value)
             case sp.NumberSymbol() if expression in (sp.E, sp.pi):
                 return +(iv.e if expression is sp.E else iv.pi)
         raise InputError(

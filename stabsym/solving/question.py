@@ -13,7 +13,7 @@ from stabsym.core.intervals import Unsure, enclose, is_met, slack
 from stabsym.core.keywords import option
 from stabsym.core.notation import text
 from stabsym.core.numbers import written
-from stabsym.solving.schedules import Schedule, expanded
+from stabsym.solving.schedules import Schedule, expanded, substituted
 from stabsym.solving.signs import may_be_negative, unsigned_divisors
 from stabsym.theory import statements, trust
 from stabsym.theory.pairing import gap_of, is_about_a_learner, provided
@@ -119,7 +119,7 @@ class Question:
 
     def resolved(self, expression: sp.Expr) -> sp.Expr:
         """With the schedules, α and the learner's M put in."""
-        return expression.xreplace(self._resolution)
+        return substituted(expression, self._resolution)
 
     def provided(self, bound: Bound) -> dict[sp.Symbol, sp.Expr]:
         """The learner's formula for each symbol that the bound leaves to it."""
@@ -135,7 +135,7 @@ class Question:
 
     def gap_in_loss_bound(self, bound: Bound) -> sp.Expr:
         """The same with M left as a symbol, which reads better."""
-        return self.unresolved_gap(bound).xreplace(self._resolution_but_loss_bound)
+        return substituted(self.unresolved_gap(bound), self._resolution_but_loss_bound)
 
     def excess(self, bound: Bound) -> sp.Expr:
         """The target is met where this is at most 0."""

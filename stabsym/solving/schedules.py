@@ -8,12 +8,15 @@ from reprlib import repr as shortened
 import sympy as sp
 
 from stabsym.core.errors import InputError
+from stabsym.core.intervals import HeldExponent
 from stabsym.core.notation import text
 from stabsym.core.numbers import is_numeral
-from stabsym.core.parsing import as_formula, within_limits
+from stabsym.core.parsing import MAX_EXPONENT, as_formula, within_limits
 from stabsym.theory.quantities import Quantity
 
 _MAX_OPERATIONS = 2000
+_SHORT_POWER = 4
+"""A number to a power past this is left as a power."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,17 @@ def read_schedule(quantity: Quantity, given: object, quantities: Mapping[str, Qu
     return Schedule(quantity, formula, written)
 
 
+def substituted(formula: sp.Basic, definitions: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
+    """Put the definitions into a formula. A large power that they make is left unevaluated."""
+    powers = {}
+    for power in formula.atoms(sp.Pow) if definitions else ():
+        if power.exp.has(*definitions) and (exponent := substituted(power.exp, definitions)).is_Rational:
+            base, longest = substituted(power.base, definitions), max(abs(exponent.p), exponent.q)
+            if longest > _SHORT_POWER if base.is_number else abs(exponent) > MAX_EXPONENT:
+                powers[power] = base ** (sp.sign(exponent) * HeldExponent(abs(exponent)))
+    return formula.xreplace({**definitions, **powers})
+
+
 def expanded(definitions: Mapping[sp.Symbol, sp.Expr]) -> dict[sp.Symbol, sp.Expr]:
     """Each definition with the others put in."""
     graph = {symbol: formula.free_symbols & definitions.keys() for symbol, formula in definitions.items()}
@@ -68,7 +82,7 @@ def expanded(definitions: Mapping[sp.Symbol, sp.Expr]) -> dict[sp.Symbol, sp.Exp
         ) from None
     done: dict[sp.Symbol, sp.Expr] = {}
     for symbol in order:
-        done[symbol] = definitions[symbol].xreplace(done)
+        done[symbol] = substituted(definitions[symbol], done)
         if graph[symbol]:
             if sp.count_ops(done[symbol]) > _MAX_OPERATIONS:
                 raise InputError(

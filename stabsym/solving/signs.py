@@ -7,10 +7,11 @@ from functools import cache, lru_cache, reduce
 import sympy as sp
 
 from stabsym.core.intervals import slack
-from stabsym.theory.quantities import LEVELS, delta, m
+from stabsym.theory.quantities import LEVELS, beta, beta_fewer, delta, m
 
 BENDS = (sp.Piecewise, sp.ceiling, sp.Min, sp.Max, sp.Abs)
 _MAX_OPERATIONS = 30
+_HUGE = sp.Float(1e30)
 _LEVELS, _ODDS = sp.Dummy(nonnegative=True), sp.Dummy(positive=True)
 
 
@@ -38,11 +39,20 @@ def _more(_: sp.Symbol) -> sp.Dummy:
 
 @lru_cache(maxsize=256)
 def unsigned_divisors(formula: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Those that may change sign. A gap such as β/(1 − β) means nothing past its pole."""
-    powers = sp.ordered(formula.atoms(sp.Pow))
-    divisors = (p.base for p in powers if p.exp.is_Integer and p.exp < 0 and not p.base.is_positive)
-    signs = {each: on_domain(each) for each in divisors}
-    return tuple(each for each, value in signs.items() if not (value.is_nonnegative or value.is_nonpositive))
+    """Return the divisors that may change sign, each written to be positive on the right side of its pole.
+
+    A gap such as β/(1 − β) means nothing past its pole. The right side is that of a tiny β. Failing that, it
+    is that of a huge m for an even power, and otherwise the side on which the divisor is positive.
+    """
+    found = []
+    for power in sp.ordered(formula.atoms(sp.Pow)):
+        if not (power.exp.is_Integer and power.exp < 0) or power.base.is_positive:
+            continue
+        if (value := on_domain(power.base)).is_nonnegative or value.is_nonpositive:
+            continue
+        limit = {beta: 1 / _HUGE, beta_fewer: 1 / _HUGE} | ({m: _HUGE} if power.exp.is_even else {})
+        found.append(-power.base if power.base.xreplace(limit).is_negative else power.base)
+    return tuple(found)
 
 
 @lru_cache(maxsize=256)

@@ -18,13 +18,12 @@ from stabsym.core.keywords import switch
 from stabsym.core.notation import latex, text
 from stabsym.core.numbers import exact, written
 from stabsym.core.result import Result
-from stabsym.core.rounding import rounded
+from stabsym.core.rounding import DOWN, rounded
 from stabsym.core.terminal import columns, section, wrapped
-from stabsym.solving.advice import cure
+from stabsym.solving.advice import convergence_notes, cure
 from stabsym.solving.assumptions import assumptions
 from stabsym.solving.exact.answers import Answer
 from stabsym.solving.exact.optimum import objective, stationary_equation
-from stabsym.solving.exact.shortfall import convergence_notes
 from stabsym.solving.floors.floor import Floor
 from stabsym.solving.question import OPTIMUM, Direction, Question, flag
 from stabsym.theory.kinds import Gap
@@ -201,7 +200,7 @@ class Solution(Result):
         best, question = self.best, self.question
         if best.safe is None:
             return str(best.reason) if best.undecided else f"Out of reach. {best.reason}"
-        if question.unknown == "delta" and best.rank[1] >= 0:
+        if question.unknown == "delta" and not (best.value and best.value < 1):
             return "The failure probability is not below 1."
         shown = self.given | {question.variable.name: best.safe}
         if "delta" in question.scheduled and question.scheduled["delta"].formula.is_Add:
@@ -241,7 +240,7 @@ class Solution(Result):
             is_singled_out and str(trust),
             answer.objective and f"λN² + gap ≈ {answer.objective:.4g}",
             answer.safe and answer.direction is not self.best.direction and f"the {answer.direction} value",
-            answer.window and f"only up to {answer.window[1]:,}",
+            answer.window and f"only up to {window_end(answer.window)}",
             answer.vacuous and "vacuous",
             answer.decimal is None and answer.reason,
         ]
@@ -355,7 +354,12 @@ class Solution(Result):
 
 
 def window_words(question: Question, window: tuple[float, float]) -> str:
-    return f"only for {letter(question.variable.name)} from {window[0]:,} to {window[1]:,}"
+    return f"only for {letter(question.variable.name)} from {window[0]:,} to {window_end(window)}"
+
+
+def window_end(window: tuple[float, float]) -> str:
+    """Write a window's upper end in full or, if it is astronomical, rounded down."""
+    return f"{window[1]:,}" if window[1] < 10**30 else f"{rounded(window[1], 6, DOWN):e}"
 
 
 def shown_value(answer: Answer) -> str:

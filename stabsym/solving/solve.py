@@ -9,7 +9,8 @@ import sympy as sp
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import switch
-from stabsym.solving.exact.answers import Answer, answer
+from stabsym.solving.advice import explained
+from stabsym.solving.exact.answers import Answer, Outcome, Rank, answer
 from stabsym.solving.exact.optimum import optimal_lambda
 from stabsym.solving.posing import BoundChoice, ask, named_quantities
 from stabsym.solving.question import OPTIMUM, Question
@@ -105,8 +106,10 @@ def _with_floor(solution: Solution) -> Solution:
 
 def _answer(question: Question, bound: Bound, values: dict[sp.Symbol, Fraction], digits: int) -> Answer:
     if breach := question.breach(bound, values):
-        return Answer(bound, reason=breach, rank=(3, 0))
-    return (optimal_lambda if question.unknown == OPTIMUM else answer)(question, bound, values, digits)
+        return Answer(bound, Rank(Outcome.INAPPLICABLE), reason=breach)
+    if question.unknown == OPTIMUM:
+        return optimal_lambda(question, bound, values, digits)
+    return explained(question, answer(question, bound, values, digits), values)
 
 
 def _run(

@@ -99,13 +99,13 @@ def test_no_answer_is_more_optimistic_than_solve(replies, seed):
         assert reply["rows"][solution.bound]["text"] == reply["best"]["text"]
 
 
-def test_the_exported_functions_give_the_answers(asked):
+def test_a_gap_that_is_proved_to_fall_holds_past_the_pages_range(asked):
     for reply in asked({}, {"unknown": "lambda", "B": 1}, {"unknown": "delta", "m": 3000}):
-        assert reply["best"]["isExported"] and reply["best"]["exact"]
+        assert reply["best"]["exact"] and "where this page stops" not in reply["words"]
 
 
 def test_the_winner_is_named_with_its_grounds_and_trust(asked):
-    usual, derived, restricted = asked({}, {"learner": "ridge-B"}, {"bound": "be2002"})
+    usual, derived, restricted = asked({}, {"B": 1}, {"bound": "be2002"})
     assert usual["headline"].startswith("m = 1,152 (ridge-local, the best of")
     assert "minimises the mean squared error" in usual["facts"]["Applies"] and "M" not in usual["facts"]
     assert usual["facts"]["Trust"].startswith(f"{solve('m', **USUAL | {'m': None, 'M': 1}).trust}: ")
@@ -142,22 +142,42 @@ def test_a_condition_may_be_a_tie(asked):
 
 
 def test_a_vacuous_answer_says_what_would_help(asked):
-    few, derived, unsure, loose, flat = asked(
+    few, derived, unsure, loose = asked(
         {"unknown": "epsilon", "m": 5},
         {"unknown": "epsilon", "m": 2, "B": 1},
         {"unknown": "delta", "m": 100},
         {"epsilon": 2},
-        {"unknown": "lambda", "m": 100, "epsilon": 0.01},
     )
     for reply, given in ((few, {"m": 5, "M": 1}), (derived, {"m": 2, "B": 1})):
         assert solve("epsilon", **USUAL | {"epsilon": None} | given).warning in reply["words"]
     assert unsure["headline"].startswith("No δ below 1") and "δ = 0.05 takes m = 1,152" in unsure["words"]
     assert "Ask for an ε below 1." in loose["words"]
-    gap, size = re.search(r"Raise ε to ([\d.]+)\. .* takes m = ([\d,]+),", flat["words"]).groups()
-    followed = asked(
-        {"unknown": "lambda", "m": 100, "epsilon": gap}, {"unknown": "lambda", "m": size, "epsilon": 0.01}
-    )
-    assert all("text" in reply["best"] for reply in followed)
+
+
+def test_advice_gives_a_useful_answer_when_followed(asked):
+    misses = [
+        {"unknown": "lambda", "m": 100, "epsilon": 0.01},
+        {"unknown": "lambda", "m": 100, "bound": "eq9"},
+        {"unknown": "delta", "m": 1000, "epsilon": 0.001},
+        {"unknown": "delta", "m": 5},
+        {"alpha": 100, "bound": "midpoint"},
+        {"alpha": 1, "bound": "midpoint"},
+    ]
+    advised = [
+        (miss | {name: found[1]}, name)
+        for miss, reply in zip(misses, asked(*misses), strict=True)
+        for name, pattern in (("epsilon", r"ε to ([\d.]+)\."), ("m", r"takes m = ([\d,]+),"))
+        if (found := re.search(pattern, reply["words"]))
+    ]
+    assert [name for _, name in advised] == ["epsilon", "m", "m", "epsilon", "m", "m", "epsilon"]
+    for (question, _), reply in zip(advised, asked(*(each for each, _ in advised)), strict=True):
+        assert not reply["best"]["isVacuous"]
+        assert question.get("unknown") != "delta" or number(reply["best"]) <= Decimal("0.05")
+
+
+def test_no_miss_is_claimed_while_a_bound_is_unsettled(asked):
+    (reply,) = asked({"alpha": 1, "epsilon": 1.42})
+    assert "reaches the target" not in reply["headline"]
 
 
 def test_a_delta_below_the_doubles_has_its_digits_and_its_bound(asked):
@@ -195,7 +215,7 @@ def test_the_best_is_claimed_only_if_every_bound_is_settled(asked):
 def test_an_address_means_what_it_says(asked):
     (given,) = asked({"learner": "svm", "M": 1})
     assert given["rows"]["second-moment"]["text"] == "884"
-    first = asked({"learner": "ridge-B"}, {"beta": "1/m + lambda/m"}, {"unknown": "alpha", "bound": "loo"})
+    first = asked({"B": 1}, {"beta": "1/m + lambda/m"}, {"unknown": "alpha", "bound": "loo"})
     assert asked(*(reply["address"] for reply in first)) == first
     wrong = {"learner=SVM": "“SVM”", "bound=x": "“x”", "unknown=x": "“x”", "length=3": "length"}
     wrong |= {"M=1&B=1": "gives B", "alpha=1&lambda=1": "gives lambda", "learner=svm&beta=1": "gives beta"}

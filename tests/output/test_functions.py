@@ -141,6 +141,37 @@ def test_an_exported_size_lies_past_a_peak(power):
     assert size > 2**power + 1 and oracle.gap("bkz2020", m=size, **known) <= epsilon
 
 
+@pytest.mark.parametrize("language", ["python", "c", "js", "r"])
+def test_a_gap_that_cancels_in_doubles_is_exported_on_the_safe_side(language, tmp_path, program):
+    """At x = 1e16, doubles make the difference of the roots 0."""
+    bound = Bound("b", "1e9*(sqrt(x + 1) - sqrt(x))/m", needs=None, parameters=Quantity("x", ""))
+    source = str(formula("epsilon", bound=bound, format=language))
+    calls = ["stabsym_b_epsilon(1, 1e16)", "stabsym_b_epsilon(1, 3)"]
+    cancelled, plain = run(language, source, calls, tmp_path, program)
+    assert 5 <= cancelled < 1e4 and 0 <= plain / (1e9 * (2 - math.sqrt(3))) - 1 < 1e-12
+
+
+@pytest.mark.parametrize("gap", ["x*0.9^m", "exp(-m/x) + 1/m", "(x - 1)^2/m", "log(x + 1/m)/sqrt(m)"])
+def test_padding_costs_no_sample(gap):
+    namespace, bound = {}, Bound("b", gap, needs=None, parameters=Quantity("x", ""))
+    exec(str(formula("epsilon", bound=bound, format="python")), namespace)
+    true = solve("epsilon", bound=bound, m=50, x=3.3).value
+    assert true <= namespace["stabsym_b_epsilon"](50, 3.3) < true * (1 + 1e-11)
+    if "log" not in gap:
+        exec(str(formula("m", bound=bound, format="python")), namespace)
+        assert namespace["stabsym_b_m"](0.013, 3.3) == solve("m", bound=bound, epsilon=0.013, x=3.3).value
+
+
+def test_arguments_that_could_overflow_together_are_refused():
+    """In doubles the divisor is infinite, and the gap 0."""
+    namespace, parameters = {}, [Quantity(name, "") for name in "abc"]
+    bound = Bound("b", "c^10/(a^6*b^5*m)", needs=None, parameters=parameters)
+    exec(str(formula("epsilon", bound=bound, format="python")), namespace)
+    assert namespace["stabsym_b_epsilon"](1, 10, 10, 100) == pytest.approx(1e9)
+    with pytest.raises(ValueError, match="out of range"):
+        namespace["stabsym_b_epsilon"](1, 1e29, 1e27, 1e30)
+
+
 def test_a_gap_that_may_rise_is_not_exported():
     with pytest.raises(InputError, match="too optimistic"):
         str(formula("m", bound="mcdiarmid", given=["alpha"], format="c"))

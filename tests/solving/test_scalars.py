@@ -247,14 +247,25 @@ def test_the_degree_of_the_stationary_equation(bound, degree):
     assert sp.degree(equation.lhs.subs(*equation.free_symbols, root**2), root) == degree
 
 
-def test_the_cure_for_an_unattainable_target_works():
-    known = {"bound": "eq9", "epsilon": 0.1, "delta": 0.05, "kappa": 1, "M": 1}
-    reason = solve("lambda", m=100, **known).reason
-    floor, size = re.search(r"at ([\d.]+)\. .* m to ([\d,]+)", reason).groups()
-    size = int(size.replace(",", ""))
-    assert solve("lambda", m=size, **known).value is not None
-    assert solve("lambda", m=size - 1, **known).value is None
-    assert solve("lambda", m=100, **known | {"epsilon": floor}).value is not None
+@pytest.mark.parametrize(
+    ("unknown", "known", "advised"),
+    [
+        ("lambda", {"bound": "eq9", "m": 100, "lam": None}, ["m"]),
+        ("lambda", {"bound": "eq9", "m": 1000, "lam": None}, ["epsilon", "m"]),
+        ("delta", {"bound": "localised", "m": 1000, "epsilon": 0.001, "delta": None}, ["epsilon", "m"]),
+        ("delta", {"bound": "localised", "m": 20, "delta": None}, ["m"]),
+        ("m", {"bound": "midpoint", "alpha": 1, "lam": None}, []),
+        ("m", {"bound": "rademacher", "alpha": 100, "lam": None, "M": None, "B": 1}, ["epsilon"]),
+        ("kappa", {"bound": "eq9", "m": 100, "kappa": None}, ["m"]),
+    ],
+)
+def test_advice_gives_a_useful_answer_when_followed(unknown, known, advised):
+    found = re.findall(r"(ε|m) to ([\d,]*\.?\d+)", solve(unknown, **USUAL | known).reason)
+    changes = {{"ε": "epsilon"}.get(name, name): value.replace(",", "") for name, value in found}
+    assert list(changes) == advised
+    for name, value in changes.items():
+        followed = solve(unknown, **USUAL | known | {name: value})
+        assert followed.value and not followed.vacuous and (unknown != "delta" or followed.value <= 0.0501)
 
 
 def test_a_floor_that_equals_the_target_is_not_reached():

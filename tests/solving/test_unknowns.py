@@ -187,6 +187,29 @@ def test_a_gap_means_nothing_past_its_pole():
         solve("m", bound=bound, x=3, epsilon=0.1, delta=0.05)
 
 
+@pytest.mark.parametrize("term", ["beta/log(beta)^2", "-beta/log(beta)"])
+def test_the_side_of_a_pole_that_counts_is_that_of_a_small_beta(term):
+    def gap(m):
+        return math.sqrt(math.log(20) / m) + 40 / m / abs(math.log(40 / m)) ** (1 + ("^" in term))
+
+    least = next(m for m in range(41, 2000) if gap(m) <= 0.1)
+    assert solve("m", bound=Bound("b", f"M*sqrt(log(1/delta)/m) + {term}"), **USUAL).value == least
+    assert least == 430 or "^" not in term
+
+
+@pytest.mark.parametrize("steps", [10**4, 10**6])
+def test_a_large_power_stays_a_power(steps):
+    parameters = [Quantity("eta", "", below_one=True), Quantity("T", "", whole=True)]
+    bound = Bound("b", "(1 - (1 - eta)^T)/(eta*m)", needs=None, parameters=parameters)
+    true = (1 - (1 - mp.mpf(10) ** -7) ** steps) * 10**7 / oracle.number("0.001")
+    found = formula("m", bound=bound, eta="1e-7", T=steps)
+    assert f"(9999999/10000000)^{steps}" in str(found)
+    assert float(found.expression.subs(*found.expression.free_symbols, "1/1000")) == pytest.approx(
+        float(true)
+    )
+    assert exported("m", bound, eta="1e-7", T=steps)(0.001) == mp.ceil(true)
+
+
 def test_a_function_runs_with_a_schedule_in_the_target():
     least = exported("m", "mcdiarmid", lam="epsilon")(0.1, 0.05, 1, 1)
     asked = {"delta": "0.05", "lam": "0.1", "kappa": 1, "M": 1}

@@ -14,7 +14,6 @@ from stabsym.core.errors import InputError
 from stabsym.core.greek import letter
 from stabsym.core.notation import latex, text
 from stabsym.output.calculator.trees import comparison, tree
-from stabsym.output.code.functions import exported
 from stabsym.output.formula import Formula, closed_form
 from stabsym.solving.assumptions import assumptions
 from stabsym.solving.closed.monotone import monotone
@@ -52,7 +51,7 @@ class Pool:
 class Contents:
     def __init__(self, library: Library) -> None:
         self.library = library
-        self.quantities, self.sentences, self.formulas, self.functions = Pool(), Pool(), Pool(), Pool()
+        self.quantities, self.sentences, self.formulas = Pool(), Pool(), Pool()
         self.learners = [self._learner(each) for each in (*library.learners.values(), _TYPED)]
         if any(bound.needs is None for bound in library.bounds.values()):
             self.learners.append(self._learner(None))
@@ -142,29 +141,21 @@ class Contents:
             "applies": self.sentences.place(grounds(bound, learner) if learner and bound.needs else ""),
             "assumptions": list(map(self.sentences.place, assumptions(question))),
             "lines": self._placed(lines),
-            "inverses": dict(self._inverses(question, needed)),
+            "unknowns": dict(self._unknowns(question, needed)),
         }
 
-    def _inverses(self, asked: Question, needed: set[str]) -> Iterator[tuple[str, Data]]:
-        """The exported functions. With α or a typed β the gap can turn, so the page searches."""
+    def _unknowns(self, asked: Question, needed: set[str]) -> Iterator[tuple[str, Data]]:
+        """Yield each unknown's closed form to show, and whether its gap is proved to fall for good."""
         if "alpha" in asked.given or asked.learner is _TYPED:
-            return
+            return  # The gap can turn.
         (bound,) = asked.bounds
         for unknown in (name for name in ("m", "delta", "lambda") if name in needed):
-            with suppress(InputError):  # The gap is not known to fall.
+            with suppress(InputError):  # It cannot be the unknown here.
                 question = pose(unknown, asked.given, bound, asked.learner, theory=self.library)
                 form = None if question.guards(bound) else closed_form(question, bound)
-                if form or unknown == "delta" or monotone(question, bound):
-                    function = exported(question, form, "js")
-                    lines = Formula(question, form, "latex").lines() if form else []
-                    yield (
-                        unknown,
-                        {
-                            "function": self.functions.place((function.name, function.code)),
-                            "inputs": function.inputs,
-                            "lines": self._placed(lines),
-                        },
-                    )
+                lines = Formula(question, form, "latex").lines() if form else []
+                falls = bool(form or (unknown != "delta" and monotone(question, bound)))
+                yield unknown, {"lines": self._placed(lines), "falls": falls}
 
     def _placed(self, lines: list[tuple[str, sp.Basic]]) -> list[tuple[str, int]]:
         return [(words, self.formulas.place(statement)) for words, statement in lines]

@@ -30,7 +30,6 @@ def calculator_page(theory: Theory = None) -> str:
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return pages.get_template("calculator.html").render(
         data=contents.data(),
-        functions=contents.functions.places,
         mathematics=map(mathml, contents.formulas.places),
         limits={
             "smallest": float(SMALLEST),

@@ -1,8 +1,9 @@
 """A self-contained function for an unknown, in Python, C, JavaScript or R."""
 
+import math
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -11,17 +12,17 @@ from stabsym.core.errors import InputError
 from stabsym.core.terminal import printable
 from stabsym.output.code.languages import LANGUAGES, Language
 from stabsym.output.code.printers import code, identifier
+from stabsym.output.code.roundoff import DECADES, degrees, loses_digits, padded
 from stabsym.solving.assumptions import assumptions
 from stabsym.solving.closed.forms import ClosedForm
 from stabsym.solving.closed.monotone import Monotone, monotone
 from stabsym.solving.question import OPTIMUM, Direction, Question
-from stabsym.solving.signs import on_domain
 from stabsym.theory.quantities import LEVELS, M, Quantity, delta, epsilon, lam, m
 
 MARGIN = "1e-13"
 """ε shrinks by this share first. That is hundreds of roundings, and sound even where ε − c cancels."""
 SMALLEST, LARGEST, SMALLEST_DELTA = "1e-30", "1e30", "1e-100"
-"""Within these, no gap of the catalogue loses a term that matters to underflow."""
+"""The range of each argument, and of a search."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ def exported(question: Question, form: ClosedForm | None, language: str) -> Func
         raise InputError(f"The optimal λ of {bound.name} has no closed form to export. Use stabsym optimize.")
     form = None if watched and unknown != epsilon else form
     search = None if form else _search(question)
+    if form and question.unknown != OPTIMUM and loses_digits(question.gap(bound)):
+        if unknown == epsilon:
+            form = replace(form, expression=_safe_gap(question))
+        else:  # The closed form would lose the same digits.
+            search, form = Monotone(form.direction, ()), None
     name = re.sub(r"\W", "_", f"stabsym_{bound.name}_{question.unknown}", flags=re.ASCII)
     needed = question.needed() - {unknown.name}
     inputs = [quantity for quantity in question.quantities.values() if quantity.name in needed]
@@ -58,6 +64,9 @@ def exported(question: Question, form: ClosedForm | None, language: str) -> Func
     conditions += [sp.Ge(each, 0, evaluate=False) for each in question.signed(bound) if not each.has(unknown)]
     checks = [_in_range(quantity, bound.least_m, language) for quantity in inputs]
     checks += [[code(condition, language)] for condition in conditions if condition.free_symbols]
+    worked = sp.Tuple(form.expression, form.condition).xreplace(form.where) if form else question.gap(bound)
+    decades, without_overflow = _room(question.resolved(worked), unknown, language)
+    checks += [without_overflow] if without_overflow else []
     body = [syntax.unless(check, syntax.invalid) for check in checks]
     # A schedule that follows ε or δ must see it as it was given.
     followed = {symbol for each in question.schedules for symbol in each.formula.free_symbols}
@@ -66,14 +75,16 @@ def exported(question: Question, form: ClosedForm | None, language: str) -> Func
             body.append(syntax.assign.format(symbol, f"{symbol} * (1 - {share})"))
     functions = []
     if form:
-        body += _closed(question, form, language)
+        steps = _closed(question, form, language)
+        may_overflow = any(not power.exp.is_Rational for power in worked.atoms(sp.Pow, sp.exp))
+        body += syntax.attempt(steps, syntax.invalid) if may_overflow and unknown != delta else steps
     elif search:
         others = [argument for argument in arguments if argument != epsilon.name or epsilon in followed]
         steps = _gap(question, search, language)
         functions.append(syntax.define(f"{name}_gap", [identifier(unknown, language), *others], *steps))
         target = f"epsilon * (1 - {MARGIN})" if epsilon in followed else "epsilon"
         holds_at = f"{name}_gap({', '.join(['{}', *others])}) <= {target}"
-        body += _bisection(syntax, question, search.direction, holds_at)
+        body += _bisection(syntax, question, search.direction, holds_at, decades)
     if attainable := [code(each.resolved, language) for each in question.checked_at_answer]:
         functions.append(syntax.define(f"{name}_root", arguments, *body))
         root = identifier(unknown, language)
@@ -86,6 +97,28 @@ def exported(question: Question, form: ClosedForm | None, language: str) -> Func
     functions.append(syntax.define(name, arguments, *body))
     direction = form.direction if form else search.direction if search else Direction.LEAST
     return Function(name, tuple(each.name for each in inputs), "\n\n".join(functions), direction, form)
+
+
+def _room(formula: sp.Basic, unknown: sp.Symbol, language: str) -> tuple[int, list[str]]:
+    """Return the decades that a search may cover, and the check under which the formula cannot overflow."""
+    powers = degrees(formula)
+    own = powers.pop(unknown, 0)
+    decades = min(_decades(unknown), int(DECADES / 2 / max(own, 1)))
+    room = DECADES - powers.pop(sp.Integer(10), 0) - own * decades
+    if sum(power * _decades(symbol) for symbol, power in powers.items()) <= room:
+        return decades, []
+    size = sp.Add(*(power * sp.Abs(sp.log(symbol), evaluate=False) for symbol, power in powers.items()))
+    return decades, [f"{code(size, language)} < {math.floor(room * math.log(10))}"]
+
+
+def _decades(symbol: sp.Symbol) -> int:
+    return -round(math.log10(float(SMALLEST_DELTA if symbol == delta else SMALLEST)))
+
+
+def _safe_gap(question: Question) -> sp.Expr:
+    (bound,) = question.bounds
+    gap = question.gap(bound)
+    return padded(gap) if loses_digits(gap) else question.gap_in_loss_bound(bound)
 
 
 def _search(question: Question) -> Monotone:
@@ -111,17 +144,14 @@ def _header(question: Question, direction: Direction, form: ClosedForm | None) -
         f"Source: {bound.source}. Trust: {trust}; {trust.phrase}.",
         *(f"Here {each.quantity.name} = {each.written}." for each in question.schedules),
         f"It bounds {bound.measures.phrase}. It rounds to the safe side, by about {MARGIN} of epsilon, so an "
-        f"exact tie is not met. It returns {'infinity' if least else '0'} if the target is out of reach. "
-        "A gap that reaches M or the loss of predicting 0 is vacuous, as is a delta of 1. It assumes:",
+        f"exact tie is not met. It returns {'infinity' if least else '0'} if no value in its range meets "
+        "the target. A gap that reaches M or the loss of predicting 0 is vacuous, as is a delta of 1. "
+        "It assumes:",
         *(f"- {assumption}" for assumption in assumptions(question)),
     ]
     if form is None and question.variable == lam and not monotone(question, bound):
         paragraphs.insert(
             1, "The bound holds at the value returned. It is not known to hold at every larger one."
-        )
-    if not on_domain(question.gap(bound)).is_nonnegative:
-        paragraphs.insert(
-            1, "It works in doubles, so where the gap subtracts nearly equal numbers, use stabsym solve."
         )
     # A backslash, or its trigraph, at the end of a C comment would swallow the next line.
     lines = (line for each in paragraphs for line in textwrap.wrap(printable(" ".join(each.split())), 96))
@@ -130,7 +160,7 @@ def _header(question: Question, direction: Direction, form: ClosedForm | None) -
 
 def _gap(question: Question, search: Monotone, language: str) -> list[str]:
     """It is infinite where a condition fails."""
-    syntax, gap = LANGUAGES[language], question.gap_in_loss_bound(question.bounds[0])
+    syntax, gap = LANGUAGES[language], _safe_gap(question)
     never = syntax.give.format(syntax.infinity)
     steps = _prelude(question, sp.Tuple(gap, *search.limits), language)
     steps += [syntax.unless([code(limit, language)], never) for limit in search.limits]
@@ -191,18 +221,20 @@ def _closed(question: Question, form: ClosedForm, language: str) -> list[str]:
     return [*lines, syntax.give.format(f"{rounding}(answer)" if whole else "answer")]
 
 
-def _bisection(syntax: Language, question: Question, direction: Direction, holds_at: str) -> list[str]:
+def _bisection(
+    syntax: Language, question: Question, direction: Direction, holds_at: str, decades: int
+) -> list[str]:
     """One end always holds, so stopping early is safe."""
     unknown, least = question.variable, direction is Direction.LEAST
     good, bad = ("high", "low") if least else ("low", "high")
     points, more = ["middle"], [f"high - low > {MARGIN} * high"]
     if question.quantities[unknown.name].whole:
         first = question.bounds[0].least_m if unknown == m else 1
-        low, high = f"{first - least}.0", LARGEST
+        low, high = f"{first - least}.0", f"1e{decades}"
         more.append("high - low > 1")
         step = [syntax.let.format("middle", f"{syntax.prefix}floor((low + high) / 2)")]
     else:
-        low, high = (SMALLEST_DELTA, "1.0") if unknown == delta else (SMALLEST, LARGEST)
+        low, high = f"1e-{decades}", "1.0" if unknown == delta else f"1e{decades}"
         step = [syntax.let.format("middle", f"{syntax.prefix}sqrt(low * high)")]
     if unknown == m:
         points += ["peak + 1", "2 * peak + 1"]

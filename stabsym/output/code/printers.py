@@ -1,6 +1,7 @@
 """SymPy's code printers, set up for plain doubles, and a name in each language for any symbol."""
 
 import keyword
+import math
 import re
 
 import sympy as sp
@@ -9,8 +10,9 @@ from sympy.printing.jscode import JavascriptCodePrinter
 from sympy.printing.pycode import PythonCodePrinter
 from sympy.printing.rcode import RCodePrinter, reserved_words
 
+from stabsym.core.errors import InputError
 from stabsym.core.greek import LETTERS
-from stabsym.core.intervals import less_one
+from stabsym.core.intervals import HeldExponent, less_one
 from stabsym.solving.closed.forms import Auxiliary
 from stabsym.solving.closed.monotone import levels, with_levels
 from stabsym.theory.quantities import lam
@@ -56,7 +58,11 @@ def code(expression: sp.Basic, language: str) -> str:
     plain = with_levels(expression)
     # Constants become literals of full precision, since not every language has e or a wide integer.
     long = {number for number in plain.atoms(sp.Rational) if max(abs(number.p), number.q) >= 2**31}
-    words = {number: f"({float(number)!r})" for number in long | plain.atoms(sp.NumberSymbol)}
+    held = {part for part in sp.preorder_traversal(plain) if part.is_number and part.has(HeldExponent)}
+    doubles = {number: float(number.n(30)) for number in long | held | plain.atoms(sp.NumberSymbol)}
+    if not all(map(math.isfinite, doubles.values())):
+        raise InputError("This formula holds a number that is too large for a double. Use stabsym solve.")
+    words = {number: f"({double!r})" for number, double in doubles.items()}
     words |= {symbol: identifier(symbol, language) for symbol in plain.free_symbols}
     symbols = {
         part: sp.Symbol(word, real=True, positive=part.is_positive or None) for part, word in words.items()

@@ -113,7 +113,16 @@ def largest_root(falling: sp.Expr) -> sp.Expr | None:
     # Factoring cancels what `solve` leaves in both halves of the fraction.
     top, bottom = sp.fraction(min(sp.together(root), sp.factor(root), key=sp.count_ops))
     root = sp.expand_mul(-top) / sp.expand_mul(-bottom) if bottom.subs(sample) < 0 else top / bottom
-    return root.xreplace({epsilon: epsilon - constant})
+    root = root.xreplace({epsilon: epsilon - constant})
+    return root if _is_root(root, falling) else None
+
+
+def _is_root(root: sp.Expr, falling: sp.Expr) -> bool:
+    """Put SymPy's root back, at coefficients that are unlikely to hide a wrong one."""
+    names = sp.ordered(falling.free_symbols - {w})
+    point = {name: sp.log(place + 3).n(40) for place, name in enumerate(names)}
+    value = root.xreplace(point | {epsilon: sp.Float(97, 40)})
+    return bool(value.is_positive and abs(falling.xreplace(point | {w: value}) - 97) < 1e-25)
 
 
 @lru_cache(maxsize=64)

@@ -1,15 +1,15 @@
 """One bound's certified answer to one question."""
 
 import math
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from stabsym.core.intervals import Unsure
 from stabsym.core.rounding import DOWN, UP
-from stabsym.solving.exact import shortfall
 from stabsym.solving.exact.grids import Decimals, Integers
 from stabsym.solving.exact.search import MAX_EXPONENT, Inequality, Undecided
 from stabsym.solving.question import UNKNOWNS, Condition, Direction, Question, Values
@@ -22,11 +22,39 @@ _LARGEST_EXPONENT = 10**6
 _SMALLEST_EXPONENTS = (-4, -64, -(10**6), -(10**20), -(10**80))
 
 
+class Outcome(IntEnum):
+    """How a bound meets the target, from the best to the worst."""
+
+    ALWAYS = 0
+    """At every value of the unknown."""
+    LASTING = 1
+    """From the answer on. An optimum counts as this too."""
+    UP_TO = 2
+    """At every admissible value up to the answer."""
+    WINDOW = 3
+    UNDECIDED = 4
+    """The search gave up, so the target may be within reach after all."""
+    OUT_OF_REACH = 5
+    INAPPLICABLE = 6
+    """The given numbers break one of the bound's conditions."""
+
+
+class Rank(NamedTuple):
+    """The order of answers, for one question and for arrays. Lower is better in each field, in turn."""
+
+    outcome: Any
+    score: Any = 0
+    """The least value, minus the largest one, the optimum's cost, or the least gap of a miss."""
+    shortness: Any = 0
+    """Minus the end of a window."""
+
+
 @dataclass(frozen=True)
 class Answer:
     """What one bound says. Where it cannot reach the target, `decimal` is None and `reason` says why."""
 
     bound: Bound
+    rank: Rank
     value: int | float | None = None
     """An integer for a whole quantity. Otherwise the nearest double on the safe side, if there is one."""
     decimal: str | None = None
@@ -37,17 +65,23 @@ class Answer:
     """Both ends, if the bound holds only for a while."""
     vacuous: bool = False
     reason: str | None = None
-    undecided: bool = False
-    """Whether the search gave up, so that the target may be within reach after all."""
     objective: float | None = None
     """For the optimal λ: λN² + gap there, rounded up."""
     direction: Direction = Direction.LEAST
-    always: bool = False
-    """Whether every value meets the target."""
     binding: Condition | None = None
     """The condition that sets the answer, if the gap does not."""
-    rank: tuple[int | float | Fraction, ...] = field(default=(2, -1), repr=False)
-    """Lower is better: a least value that lasts, a largest one, a window, an undecided one, then a miss."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.rank.outcome)
+
+    @property
+    def undecided(self) -> bool:
+        return self.outcome is Outcome.UNDECIDED
+
+    @property
+    def always(self) -> bool:
+        return self.outcome is Outcome.ALWAYS
 
     def to_dict(self) -> dict[str, object]:
         return {
@@ -73,37 +107,35 @@ def target(question: Question, bound: Bound, values: Values, digits: int = 15) -
 
 
 def answer(question: Question, bound: Bound, values: Values, digits: int) -> Answer:
-    inequality = target(question, bound, values, digits)
+    """Search for the bound's answer. `advice.explained` gives a miss its reason."""
+    inequality, undecided = target(question, bound, values, digits), Answer(bound, Rank(Outcome.UNDECIDED))
     try:
         if question.variable in (epsilon, delta):
             first, last = _least(inequality), None
         else:
             first, last = _lasting(inequality, bound)
         if first is None:
-            reason, nearest = shortfall.explain(question, bound, inequality)
-            return Answer(
-                bound, reason=reason, direction=likely_direction(question, bound), rank=(2, nearest)
-            )
+            missed = Rank(Outcome.OUT_OF_REACH, math.inf)
+            return Answer(bound, missed, direction=likely_direction(question, bound))
         is_lowest = first == _lowest(inequality, bound)
         may_be_largest = question.unknown not in UNKNOWNS or (question.variable == lam and is_lowest)
         if last is not None and may_be_largest and _is_first_admissible(inequality, first):
-            found = answer_at(bound, inequality, last, digits, Direction.LARGEST)
-            return _judged(question, inequality, found, last, (0.5, -last))
+            found = answer_at(bound, Rank(Outcome.UP_TO, -last), inequality, last, digits, Direction.LARGEST)
+            return _judged(question, inequality, found, last)
     except Undecided:
-        return Answer(bound, reason=shortfall.undecided(inequality), undecided=True)
-    found = answer_at(bound, inequality, first, digits)
-    if last is not None:
-        grid = inequality.grid
-        ends = (
-            (grid.double(first, UP), grid.double(last, DOWN)) if isinstance(grid, Decimals) else (first, last)
+        return undecided
+    grid = inequality.grid
+    if last is None:
+        always = (
+            may_be_largest and is_lowest and (isinstance(grid, Integers) or inequality.head() is not None)
         )
-        if ends[0] > ends[1]:  # No double lies in the window.
-            return Answer(bound, reason=shortfall.undecided(inequality), undecided=True)
-        found = replace(found, window=ends)
-    elif may_be_largest and is_lowest:
-        always = isinstance(inequality.grid, Integers) or inequality.head() is not None
-        return _judged(question, inequality, replace(found, always=always), first, (-1, 0))
-    return _judged(question, inequality, found, first, (last is not None, first, -(last or 0)))
+        rank = Rank(Outcome.ALWAYS) if always else Rank(Outcome.LASTING, first)
+        return _judged(question, inequality, answer_at(bound, rank, inequality, first, digits), first)
+    ends = (grid.double(first, UP), grid.double(last, DOWN)) if isinstance(grid, Decimals) else (first, last)
+    if ends[0] > ends[1]:  # No double lies in the window.
+        return undecided
+    found = answer_at(bound, Rank(Outcome.WINDOW, first, -last), inequality, first, digits)
+    return _judged(question, inequality, replace(found, window=ends), first)
 
 
 def likely_direction(question: Question, bound: Bound) -> Direction:
@@ -114,16 +146,22 @@ def likely_direction(question: Question, bound: Bound) -> Direction:
 
 
 def answer_at(
-    bound: Bound, inequality: Inequality, index: int, digits: int, direction: Direction = Direction.LEAST
+    bound: Bound,
+    rank: Rank,
+    inequality: Inequality,
+    index: int,
+    digits: int,
+    direction: Direction = Direction.LEAST,
 ) -> Answer:
     """A grid point, rounded to the side on which the target is met."""
     grid, side = inequality.grid, UP if direction is Direction.LEAST else DOWN
     if not isinstance(grid, Decimals):
-        return Answer(bound, index, str(index), str(index), direction=direction)
+        return Answer(bound, rank, index, str(index), str(index), direction=direction)
     double = grid.double(index, side)
     held = 0 < double < math.inf
     return Answer(
         bound,
+        rank,
         double if held else None,
         grid.nearest(index, digits, side),
         grid.written(index, digits, side),
@@ -155,11 +193,9 @@ def is_vacuous(question: Question, inequality: Inequality, index: int, gap: sp.E
         return True
 
 
-def _judged(
-    question: Question, inequality: Inequality, found: Answer, index: int, rank: tuple[float, ...]
-) -> Answer:
+def _judged(question: Question, inequality: Inequality, found: Answer, index: int) -> Answer:
     vacuous = is_vacuous(question, inequality, index, question.resolved(epsilon))
-    return replace(found, vacuous=vacuous, rank=rank, binding=binding(question, inequality, found, index))
+    return replace(found, vacuous=vacuous, binding=binding(question, inequality, found, index))
 
 
 def _lowest(inequality: Inequality, bound: Bound) -> int:

@@ -8,7 +8,7 @@ import sympy as sp
 
 from stabsym.core.errors import InputError
 from stabsym.core.intervals import Enclosure, Unsure, enclose, fraction, interval, iv, upper_float
-from stabsym.solving.exact.answers import Answer, answer_at, binding, decimals, is_vacuous
+from stabsym.solving.exact.answers import Answer, Outcome, Rank, answer_at, binding, decimals, is_vacuous
 from stabsym.solving.exact.search import Inequality, Undecided
 from stabsym.solving.question import Direction, Question, Values
 from stabsym.theory.quantities import PENALTY, lam
@@ -48,17 +48,17 @@ def optimal_lambda(question: Question, bound: Bound, values: Values, digits: int
     except (Undecided, Unsure):
         return Answer(
             bound,
+            Rank(Outcome.UNDECIDED),
             reason="The derivative cancels too finely to certify a minimum. Simplify the formula.",
-            undecided=True,
         )
     if not costs:
         return Answer(
             bound,
+            Rank(Outcome.OUT_OF_REACH),
             reason=f"λN² + gap has no minimum for λ within 1e±{_RANGE}. Check β and N.",
-            rank=(2, 0),
         )
     best = min(costs, key=costs.__getitem__)
-    found = answer_at(bound, rising, best, digits, minima[best])
+    found = answer_at(bound, Rank(Outcome.LASTING, costs[best]), rising, best, digits, minima[best])
     # The stated cost must hold at each rounding of λ that a user may take away.
     roundings = [Fraction(str(found.safe)), grid.exact(best) or Fraction(1)]
     roundings += [Fraction(found.value), Fraction(repr(found.value))] if found.value else []
@@ -67,7 +67,6 @@ def optimal_lambda(question: Question, bound: Bound, values: Values, digits: int
         found,
         vacuous=is_vacuous(question, rising, best, total),
         binding=binding(question, rising, found, best),
-        rank=(0, costs[best]),
         objective=cost if math.isfinite(cost) else None,
     )
 

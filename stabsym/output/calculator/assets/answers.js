@@ -1,15 +1,18 @@
 // Every bound's answer to a question, ranked, and the words for the best.
 const BEST_FEW = 3;
 const USUAL_DELTA = "0.05";
+const ROOM = 1.1; // An ε is advised this many times above the least gap, at which the answer would be extreme.
+// How a bound meets the target, from the best to the worst, as in `solve`.
+const [LASTING, UP_TO, WINDOW, UNDECIDED, OUT_OF_REACH, INAPPLICABLE] = [1, 2, 3, 4, 5, 6];
 
 const shown = (unknown, x) => (unknown.whole && x < 1e21 ? BigInt(x).toLocaleString("en") : unknown.whole ? String(rounded(x * (1 + SLIP), 1)) : String(x));
 const lastText = (unknown, { last }) => (last < 1e15 ? shown(unknown, last) : last.toExponential());
 const without = (values, ...names) => [...values].filter(([name]) => ![...names, "ln δ"].includes(name));
 
-// The least gap in sight, where the conditions hold.
+// The least gap in sight, where the conditions hold. A δ above the usual one is of no use.
 function nearestMiss(gap, conditions, unknown, lowest) {
   const [from, to] = unknown.whole ? [0, 60] : unknown.belowOne ? [-24, 0] : [-24, 60];
-  const places = Array.from({ length: to - from + 1 }, (_, k) => Math.min(10 ** ((from + k) / 2), unknown.belowOne ? 1 - 1e-6 : FAR));
+  const places = Array.from({ length: to - from + 1 }, (_, k) => Math.min(10 ** ((from + k) / 2), unknown.belowOne ? Number(USUAL_DELTA) : FAR));
   const sights = places.map((x) => (unknown.whole ? Math.max(Math.ceil(x), lowest) : x)).map((place) => {
     const values = over(unknown, place, place);
     return { place, least: allHold(conditions, values) ? evaluate(gap, values).range[1] : NaN };
@@ -17,12 +20,13 @@ function nearestMiss(gap, conditions, unknown, lowest) {
   return sights.reduce((a, b) => (b.least <= a.least ? b : a), { least: Infinity });
 }
 
-// As in `solve`: a least value that lasts, a largest one, then a window, by its start and then its end.
-const rankOf = ({ value, last, checkedFrom }) => (checkedFrom ? [0.5, -value] : [last ? 1 : 0, value, -(last ?? 0)]);
+const rankOf = ({ value, last, checkedFrom }) =>
+  (checkedFrom ? { outcome: UP_TO, score: -value } : { outcome: last ? WINDOW : LASTING, score: value });
+const byRank = (a, b) => a.outcome - b.outcome || a.score - b.score || b.last - a.last || 0;
 
-// Its `rank` is lower for the better: an answer, then a miss, then what cannot be settled, then a refusal.
+// One bound's answer, with its `outcome` and a `score` that is lower for the better.
 function answerOf(entry, unknown, values) {
-  const refusal = (reason) => ({ entry, rank: [4, 0], reason });
+  const refusal = (reason) => ({ entry, outcome: INAPPLICABLE, reason });
   const lacking = entry.fields.filter(({ name }) => name !== unknown.name && name !== "beta" && !values.has(name));
   if (lacking.length) return refusal(`Choose it under Bound, to give ${lacking.map(({ letter }) => letter).join(" and ")}.`);
   if (values.get("m")?.nearest < entry.bound.leastM) return refusal(`${entry.bound.name} needs m ≥ ${entry.bound.leastM}.`);
@@ -31,7 +35,7 @@ function answerOf(entry, unknown, values) {
   if (broken >= 0) return refusal(entry.conditions[broken][1]);
   const gap = evaluate(entry.gap, values);
   const target = [["<=", evaluate(["+", gap, negated("epsilon")], values)], ...conditions];
-  const found = unknown.name === "epsilon" ? leastGap(gap, unknown) : search(entry, gap, target, unknown, values);
+  const found = unknown.name === "epsilon" ? leastGap(gap, unknown) : search(entry, gap, target, unknown);
   const answer = { entry, gap, conditions, ...found };
   if (found.value !== undefined) {
     const all = new Map([...values, ...(found.text ? [] : at(unknown, found.value))]);
@@ -41,27 +45,31 @@ function answerOf(entry, unknown, values) {
     const lossAtZero = entry.lossAtZero && evaluate(entry.lossAtZero, all);
     const reaches = (limit) => Boolean(limit?.range) && !decide(["<", ["+", "epsilon", negated(limit)]], all);
     const isVacuous = reaches(lossBound) || reaches(lossAtZero);
-    return { ...answer, text: found.text ?? shown(unknown, found.value), lossBound, lossAtZero, isVacuous, rank: rankOf(found) };
+    return { ...answer, text: found.text ?? shown(unknown, found.value), lossBound, lossAtZero, isVacuous, ...rankOf(found) };
   }
   const miss = unknown.name === "epsilon" ? { least: Infinity } : nearestMiss(gap, conditions, unknown, entry.bound.leastM);
   const needs = entry.conditions.filter((_, place) => !conditions[place][1].range).map(([, words]) => words);
   if (miss.least === Infinity && needs.length && !found.isUndecided) return refusal(needs.join(" "));
-  if (miss.least === Infinity || (found.isUndecided && !(miss.least > values.get("epsilon").nearest))) {
-    return { ...answer, rank: [3, 0], reason: "This page cannot settle it. Check the formulas, or use stabsym solve." };
+  if (miss.least === Infinity || !(miss.least > values.get("epsilon").nearest)) {
+    return { ...answer, outcome: UNDECIDED, reason: "This page cannot settle it. Check the formulas, or use stabsym solve." };
   }
-  const enough = rounded(miss.least * (1 + 1e-12), 1, 4);
   const where = unknown.belowOne ? "At no δ below 1" : `At no ${unknown.letter} in this page's range`;
-  const reason = found.isUndecided ? `This page finds no ${unknown.letter}. Raise ε to ${enough}, or use stabsym solve.`
-    : `${where} does the gap get down to ε. Raise ε to ${enough}.`;
-  return { ...answer, ...miss, rank: [2, miss.least], reason };
+  const reason = found.isUndecided ? `This page finds no ${unknown.letter}, though stabsym solve may.` : `${where} does the gap get down to ε.`;
+  return { ...answer, ...miss, outcome: OUT_OF_REACH, score: miss.least, reason };
 }
 
-const byRank = (a, b) => a.rank[0] - b.rank[0] || a.rank[1] - b.rank[1] || a.rank[2] - b.rank[2] || 0;
+// A larger ε, if the question then has an answer that is not vacuous.
+function largerTarget({ unknown, values }, best) {
+  const isDelta = unknown.name === "delta";
+  const larger = String(rounded(best.least * (isDelta ? 1 + 1e-12 : ROOM), 1, 3));
+  const followed = answerOf(best.entry, unknown, valuesOf([...without(values, "epsilon"), ["epsilon", readNumber(larger)]]));
+  return followed.text && !followed.isVacuous ? `${isDelta ? `For δ = ${best.place}, raise` : "Raise"} ε to ${larger}.` : "";
+}
 
 function sizeFor({ contenders, values }, changes, target) {
   const changed = valuesOf([...without(values, "m"), ...changes.map(([name, text]) => [name, readNumber(text)])]);
   const [best] = contenders.map((entry) => answerOf(entry, common("m"), changed)).sort(byRank);
-  if (best.rank[0] > 0) return `This page finds no sample size from which ${target} is reached. Make the learner more stable.`;
+  if (best.outcome !== LASTING) return `This page finds no sample size from which ${target} is reached. Make the learner more stable.`;
   return `Reaching ${target} takes m = ${best.text}, by ${best.entry.bound.name}.`;
 }
 
@@ -78,11 +86,13 @@ function cure(question, best) {
     const tenth = String(rounded(up(limit / 10), -1, 2));
     return `${warning} ${sizeFor(question, [["epsilon", tenth]], `ε = ${tenth}, a tenth of that,`)}`;
   }
-  if (best.rank[0] !== 2) return "";
-  if (unknown.name === "delta") return sizeFor(question, [["delta", USUAL_DELTA]], `δ = ${USUAL_DELTA}`);
-  if (unknown.name === "m") return setting.alpha ? "Or raise α." : "";
+  if (best.outcome !== OUT_OF_REACH) return "";
+  const larger = largerTarget(question, best);
   const place = String(rounded(best.place, -1, 1));
-  return values.has("m") ? sizeFor(question, [[unknown.name, place]], `this ε, even at ${unknown.letter} = ${place},`) : "";
+  const other = unknown.name === "delta" ? sizeFor(question, [["delta", USUAL_DELTA]], `δ = ${USUAL_DELTA}`)
+    : values.has("m") ? sizeFor(question, [[unknown.name, place]], `this ε, even at ${unknown.letter} = ${place},`)
+    : setting.alpha ? `${larger ? "Or raise" : "Raise"} α.` : "";
+  return `${larger} ${other}`.trim() || "Make the learner more stable.";
 }
 
 function guarantee({ choice, unknown }, best) {
@@ -100,12 +110,12 @@ function guarantee({ choice, unknown }, best) {
 const valueText = (unknown, answer) => (answer.text ? `${unknown.letter} ${answer.isCapped ? "<" : answer.exact ? "=" : "≈"} ${answer.text}` : "none");
 
 function headline({ unknown, contenders }, best, unsettled) {
-  if (best.rank[0] === 4) return "No answer yet";
+  if (best.outcome === INAPPLICABLE) return "No answer yet";
   const { bound, flag } = best.entry;
   const field = unsettled.length ? `${unsettled.length} of ${contenders.length} bounds not settled` : `the best of ${contenders.length} bounds`;
   const source = [bound.name, flag, contenders.length > 1 && field];
   const caveat = `${best.last ? `, up to ${lastText(unknown, best)}` : best.checkedFrom ? " or less" : ""}${best.isVacuous ? ", vacuous" : ""}`;
-  const failure = best.isUndecided || best.rank[0] === 3 ? "could be certified" : `${unknown.belowOne ? "below 1 " : ""}reaches the target`;
+  const failure = best.isUndecided || best.outcome === UNDECIDED ? "could be certified" : `${unknown.belowOne ? "below 1 " : ""}reaches the target`;
   return `${best.text ? valueText(unknown, best) + caveat : `No ${unknown.letter} ${failure}`} (${source.filter(Boolean).join(", ")})`;
 }
 
@@ -130,7 +140,7 @@ function solve(question) {
     answer.isListed = place < BEST_FEW || (answer.entry.bound.alwaysListed && !(answer.isApart && answer.entry.checked));
   });
   const rivals = chosen ? [] : answers.filter((each) => each.text && !each.entry.competes && !each.isApart && byRank(each, best) < 0);
-  const unsettled = answers.filter((each) => contenders.includes(each.entry) && each.rank[0] === 3);
+  const unsettled = answers.filter((each) => contenders.includes(each.entry) && each.outcome === UNDECIDED);
   const sentences = [
     guarantee(question, best),
     cure(question, best),

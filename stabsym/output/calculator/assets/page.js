@@ -78,14 +78,14 @@ function showBound(answer, best) {
   const remarks = [answer.last && `Only up to ${lastText(question.unknown, answer)}.`, answer.checkedFrom && "This is the largest value.",
     answer.isVacuous && !best.isVacuous && "This is vacuous.", answer.reason];
   add(item, "p", "error", remarks.filter(Boolean).join(" "));
-  const inverse = entry.inverses[question.unknown.name]?.lines;
+  const inverse = entry.unknowns[question.unknown.name]?.lines;
   const formula = add(item, "div", "formula");
   for (const line of inverse?.length ? inverse : entry.lines) showFormula(formula, line);
 }
 
 function showAnswers({ answers, best, headline, words, facts }) {
   [byId("answer").textContent, byId("guarantee").textContent] = [headline, words];
-  byId("details").hidden = best.rank[0] === 4;
+  byId("details").hidden = best.outcome === INAPPLICABLE;
   if (byId("details").hidden) return;
   for (const id of ["facts", "bounds", "assumptions"]) byId(id).replaceChildren();
   for (const fact of facts) ["dt", "dd"].forEach((tag, place) => add(byId("facts"), tag, "", fact[place]));
@@ -94,8 +94,9 @@ function showAnswers({ answers, best, headline, words, facts }) {
   const rest = answers.filter(({ isListed }) => !isListed).length;
   Object.assign(byId("more"), { hidden: !rest, ariaExpanded: showsAll, textContent: showsAll ? "Show fewer" : `Show ${rest} more` });
   for (const place of best.entry.assumptions) add(byId("assumptions"), "li", "", DATA.sentences[place]);
-  byId("plot").toggleAttribute("hidden", best.rank[0] > 2);
-  if (best.rank[0] <= 2) plot(byId("plot"), question, listed.filter(({ gap, isApart }) => gap && !isApart), best);
+  const isDrawn = ![UNDECIDED, INAPPLICABLE].includes(best.outcome);
+  byId("plot").toggleAttribute("hidden", !isDrawn);
+  if (isDrawn) plot(byId("plot"), question, listed.filter(({ gap, isApart }) => gap && !isApart), best);
 }
 
 function show(next) {

@@ -74,12 +74,11 @@ function poseAddress(address) {
   const [name, bound = "", unknown] = CHOICES.map((key) => given.get(key));
   const offers = ({ settings }) => settings.some(({ entries }) => entries.some((entry) => entry.bound.name === bound));
   const unnamed = DATA.learners.find((each) => (each.kind === "typed" ? given.has("beta") : each.kind === "none" && offers(each)));
-  // NAME-B, as the addresses of version 1.0 have it, is NAME with M derived from B.
-  const [plain, suffixed] = ["", "-B"].map((suffix) => named.find((each) => each.name + suffix === name));
-  const learner = plain ?? suffixed ?? unnamed ?? named[0];
+  const found = named.find((each) => each.name === name);
+  const learner = found ?? unnamed ?? named[0];
   const question = pose({
     learner, bound, unknown,
-    derived: !given.has("M") && (given.has("B") || Boolean(suffixed) || learner.settings[0].derived),
+    derived: !given.has("M") && (given.has("B") || learner.settings[0].derived),
     alpha: given.has("alpha") || unknown === "alpha",
     typed: new Map([...given].filter(([key]) => !CHOICES.includes(key)).map(([key, text]) => [key.replace(/\.value$/, ""), text])),
   });
@@ -87,7 +86,7 @@ function poseAddress(address) {
   const surplus = question.errors.size ? [] : [...given.keys()].filter((key) => !known.includes(key));
   const list = (items) => items.map((each) => each.name).join(", ");
   const fault = [
-    name !== undefined && !plain && !suffixed && `names the learner “${name}”, which is none of ${list(named)}`,
+    name !== undefined && !found && `names the learner “${name}”, which is none of ${list(named)}`,
     bound && question.chosen?.bound.name !== bound && `names the bound “${bound}”, and ${learner.name} has ${list(question.entries.map((entry) => entry.bound))}`,
     unknown !== undefined && question.unknown && question.unknown.name !== unknown && `asks for “${unknown}”, and this question has ${list(question.unknowns)}`,
     surplus.length && question.unknown && `gives ${surplus.join(", ")}, which plays no part in this question`,

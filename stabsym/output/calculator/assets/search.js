@@ -1,5 +1,4 @@
-// One bound's answer. Its exported function proposes a value, and intervals confirm it. Where there is no
-// such function, since the gap may turn, intervals sift the whole range. What they cannot decide counts as failing.
+// One bound's answer. Intervals sift the whole range of the unknown, and what they cannot decide counts as failing.
 const DIGITS = 6;
 const FAR = 1e100;
 const LEAST_DELTA = 1e-300;
@@ -79,12 +78,6 @@ function largest(target, unknown, start) {
   return { value, exact: allHold(target, at(unknown, above(value))) === false };
 }
 
-function proposed({ inverses }, unknown, values) {
-  const inverse = inverses[unknown.name];
-  const value = inverse && FUNCTIONS[inverse.function](...inverse.inputs.map((name) => values.get(name).nearest));
-  return unknown.whole || !value ? value : rounded(value, 1);
-}
-
 // A δ below the doubles, to three digits. Its `value` is then its logarithm, which ranks it.
 function tinyDelta(target) {
   const depth = stretches((from, to) => allHold(target, overDepths(from, to)), 690, FAR)?.[0]?.[1];
@@ -97,14 +90,9 @@ function tinyDelta(target) {
 // The least value, with the `last` if it holds only for a while, or `checkedTo` if it lasts as far as was searched.
 // If it holds from the bottom of the range, the largest value, with `checkedFrom`. Otherwise {}, or {isUndecided}.
 // `gap` and `target` are in the unknown alone.
-function search(entry, gap, target, unknown, values) {
+function search(entry, gap, target, unknown) {
   const isDelta = unknown.name === "delta";
   const [low, high] = unknown.whole ? [entry.bound.leastM, FAR] : isDelta ? [LEAST_DELTA, 1 - 1e-6] : [LIMITS.smallest, LIMITS.largest];
-  const proposal = proposed(entry, unknown, values);
-  const isInside = proposal <= high && proposal > (unknown.whole ? 0 : 2 * (isDelta ? LIMITS.smallestDelta : low));
-  const confirmed = isInside && settled(target, unknown, proposal, low);
-  if (confirmed) return { ...confirmed, isExported: true };
-
   const box = (from, to) => allHold(target, from === to ? at(unknown, from) : over(unknown, from, to));
   const tiny = isDelta && box(low, low) && tinyDelta(target);
   if (tiny) return tiny;
@@ -116,7 +104,7 @@ function search(entry, gap, target, unknown, values) {
   const [first, last] = isDelta || reachesTop ? found.at(-1) : found.reduce((a, b) => (width(b) > width(a) ? b : a));
   const answer = settled(target, unknown, unknown.whole ? first : rounded(first, 1), low);
   if (!answer) return { isUndecided: true };
-  if (isDelta) return answer;
+  if (isDelta || (reachesTop && entry.unknowns[unknown.name]?.falls)) return answer;
   // A gap that still rises at the top may pass ε later.
   const [before, after] = [high / 10, high].map((x) => evaluate(gap, over(unknown, x, x)).range);
   if (reachesTop && !(after[0] > before[1])) return { ...answer, checkedTo: high };
