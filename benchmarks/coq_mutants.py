@@ -14,7 +14,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from stabsym.proof.coq_build import build, sources
+from stabsym.proof.coq import build, sources
 from stabsym.theory import coq
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import M, beta, delta, kappa, m

@@ -17,9 +17,7 @@ _HOMES = {
     "paper.rates": ("rates",),
     "output.catalogue": ("catalogue",),
     "output.calculator.page": ("write_calculator",),
-    "theory.records": ("Bound", "Learner"),
-    "theory.quantities": ("Quantity",),
-    "theory.setting": ("Derivation",),
+    "theory.authoring": ("Bound", "Derivation", "Learner", "Quantity"),
     "output.proofs.prove": ("prove",),
     "falsifier.verify": ("verify",),
     "kernel.kernels": ("Linear", "Polynomial", "Gaussian", "Laplacian", "Matern", "Gram"),
@@ -50,9 +48,7 @@ if TYPE_CHECKING:
     from stabsym.output.report.run import report
     from stabsym.paper.rates import rates
     from stabsym.solving.solve import optimize, solve
-    from stabsym.theory.quantities import Quantity
-    from stabsym.theory.records import Bound, Learner
-    from stabsym.theory.setting import Derivation
+    from stabsym.theory.authoring import Bound, Derivation, Learner, Quantity
 else:
 
     def __getattr__(name):

@@ -42,8 +42,8 @@ Lemma eq5_bridge : mcdiarmid_form M beta (delta / 2) m <= eq5_gap M beta delta m
 Proof. unfold mcdiarmid_form, eq5_gap. compare. Qed.
 Lemma mcdiarmid_bridge : mcdiarmid_form M beta delta m <= mcdiarmid_gap M beta delta m.
 Proof. unfold mcdiarmid_form, mcdiarmid_gap. compare. Qed.
-Lemma be2002_bridge : mcdiarmid_form M (2 * beta) delta m <= be2002_gap M beta delta m.
-Proof. unfold mcdiarmid_form, be2002_gap. compare. Qed.
+Lemma be2002_bridge : mcdiarmid_form M (2 * beta) delta m <= be2002_remove_one_gap M beta delta m.
+Proof. unfold mcdiarmid_form, be2002_remove_one_gap. compare. Qed.
 Lemma second_moment_bridge :
   2 * beta + cantelli_form delta (variance_form M beta m) <= second_moment_gap M beta delta m.
 Proof. unfold cantelli_form, variance_form, second_moment_gap. compare. Qed.
@@ -59,8 +59,8 @@ Lemma eq10_bridge : chebyshev_form M ridge_beta delta m <= eq10_ridge_gap M delt
 Proof. clear beta beta_pos. unfold chebyshev_form, eq10_ridge_gap. compare_squares. Qed.
 End Bounds.
 
-Lemma expectation_bridge M beta delta m : 0 <= beta -> beta <= expectation_gap M beta delta m.
-Proof. unfold expectation_gap. intro. compare. Qed.
+Lemma expectation_bridge M beta delta m : 0 <= beta -> beta <= expectation_in_expectation_expected_gap M beta delta m.
+Proof. unfold expectation_in_expectation_expected_gap. intro. compare. Qed.
 
 Section Regularised.
 Context (kappa lambda : R) (kappa_pos : 0 < kappa) (lambda_pos : 0 < lambda).

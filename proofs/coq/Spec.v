@@ -219,11 +219,11 @@ Definition midpoint_statement := bounds id midpoint_gap.
 
 Definition be2002_statement := forall Z (D : Dist Z) m l l' M beta delta,
   learner D m l -> loss_within l M -> removal_stable m l l' beta -> 0 < M -> 0 <= beta -> 0 < delta < 1 ->
-  whp D m delta (gap D m l) (be2002_gap M beta delta (INR m)).
+  whp D m delta (gap D m l) (be2002_remove_one_gap M beta delta (INR m)).
 
 (** For a randomised learner, [l] is the mean loss over its randomness. *)
 Definition expectation_statement := forall Z (D : Dist Z) m l M beta delta s0,
-  learner D m l -> stable m l beta -> EE D m (gap D m l) s0 <= expectation_gap M beta delta (INR m).
+  learner D m l -> stable m l beta -> EE D m (gap D m l) s0 <= expectation_in_expectation_expected_gap M beta delta (INR m).
 
 (** ** The learners' beta and M *)
 

@@ -7,7 +7,7 @@ from functools import cache
 
 import sympy as sp
 
-from stabsym.theory.bounds import certificate, ridge_moments
+from stabsym.theory.bounds import certificate, least_squares
 from stabsym.theory.learners import ridge
 from stabsym.theory.lemmas import betting, geometry, leave_one_out, straying
 from stabsym.theory.library import builtin
@@ -52,7 +52,7 @@ def _formulas() -> dict[str, sp.Expr]:
         "rho": extreme("ridge-local"),
         "rho_0": ridge.REACH,
         "t": kappa**2 / lam,
-        "theta": ridge_moments.ZETA,
+        "theta": least_squares.ZETA,
         "v": certificate.TERM_VARIANCE,
     }
 

@@ -19,9 +19,8 @@ from stabsym.solving.orders import Rate, fails_for_good, rate
 from stabsym.solving.posing import BoundChoice, named_quantities, pose, require_no_surplus
 from stabsym.solving.question import Question, flag
 from stabsym.solving.schedules import formulas_among
-from stabsym.theory.bounds.eq9 import EQ9
-from stabsym.theory.bounds.eq10 import EQ10
 from stabsym.theory.bounds.loo import LOO
+from stabsym.theory.bounds.paper import EQ9, EQ10
 from stabsym.theory.learners.ridge import RIDGE
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.pairing import gap_of

@@ -11,8 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError
 from stabsym.proof.derivation import Derivation, Rule, Step
-from stabsym.proof.elementary import Chords, laws
-from stabsym.proof.smtlib import Problem, enclosure
+from stabsym.proof.smtlib import Chords, Problem, enclosure, laws
 
 OWN_ARGUMENTS = "arguments of the author's own"
 _WITNESS_DIGITS = 40

@@ -1,9 +1,15 @@
-"""A derivation: a chain of steps, each resting on the earlier ones that it names."""
+"""A derivation: a chain of steps, each resting on the earlier ones that it names.
+
+This file only records the steps, and what each one owes. `checker` decides whether they follow.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeAlias
 
 import sympy as sp
@@ -11,10 +17,56 @@ from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.parsing import plain
-from stabsym.proof.steps import Rule, Step
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.tails import TAILS, Statistics, statistics
 
-__all__ = ["Derivation", "Rule", "Step"]
+
+class Rule(StrEnum):
+    HYPOTHESIS = "hypothesis"
+    CITATION = "citation"
+    APPLICATION = "application"
+    ARGUMENT = "argument"
+    IDENTITY = "identity"
+    INEQUALITY = "inequality"
+    LEMMA = "lemma"
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    rule: Rule
+    statement: Boolean
+    uses: tuple[Step, ...]
+    why: str
+    theorem: str = ""
+    lemma: Derivation | None = None
+    owed: tuple[Boolean, ...] = ()
+    """What a lemma or a theorem asks for, which must follow from `uses`."""
+    chances: tuple[sp.Expr, ...] = ()
+    """The probability of each event, new in this step, on which it may fail."""
+    where: Mapping[sp.Symbol, sp.Expr] = field(default_factory=dict)
+    """What a lemma's symbols, or a theorem's m, are replaced by."""
+    reread: tuple[sp.Symbol, ...] = ()
+    """Those symbols of a lemma that are given a new meaning, for which nobody has checked what it cites."""
+    domain: Mapping[sp.Symbol, Boolean | None] = field(default_factory=dict)
+    """The lemma's, when it was recalled."""
+    steady: tuple[sp.Expr, ...] = ()
+    """What a lemma or a theorem takes to be the same for every sample."""
+
+    @property
+    def is_on_trust(self) -> bool:
+        return self.rule in (Rule.CITATION, Rule.APPLICATION, Rule.ARGUMENT) or bool(self.reread)
+
+    @cached_property
+    def events(self) -> dict[Step, tuple[sp.Expr, ...]]:
+        """The chances of this step and of all that it rests on. A step that is used twice counts once."""
+        earlier = {step: chances for used in self.uses for step, chances in used.events.items()}
+        return earlier | ({self: self.chances} if self.chances else {})
+
+    @property
+    def fails(self) -> sp.Expr:
+        """By the union bound, the statement is false with at most this probability."""
+        return sp.Add(*(chance for chances in self.events.values() for chance in chances))
+
 
 Number: TypeAlias = sp.Expr | Fraction | float
 _POINTS = sp.Symbol("m", positive=True)
@@ -39,9 +91,12 @@ class Derivation:
         """Symbols whose meaning depends on such a constant."""
         self.vouched: set[sp.Symbol] = set()
         """Other symbols that a built-in proof replaces in its lemmas, which hold for those values too."""
+        self.coq: CoqTheorem | None = None
+        """Where Coq proves the conclusion, if this belongs to no record."""
         self.generated = False
         """Whether stabsym writes every step as it runs, so that no ledger lists it and none is a user's."""
-        self._random: set[str] = set()
+        self.random: set[str] = set()
+        """The names of the symbols that depend on the sample."""
         self.suppositions: list[str] = []
 
     def __repr__(self) -> str:
@@ -84,7 +139,7 @@ class Derivation:
             raise InputError(f"{quantity!r} is not a symbol. Name the random quantity with symbol(...).")
         meanings = statistics(quantity)
         self.glossary = meanings | self.glossary
-        self._random |= {quantity.name, Statistics(*meanings).change.name}
+        self.random |= {quantity.name, Statistics(*meanings).change.name}
         return Statistics(*meanings)
 
     def assume(self, statement: Boolean, why: str = "") -> Step:
@@ -252,7 +307,7 @@ class Derivation:
 
     def _require_steady(self, values: list[sp.Expr], user: str) -> None:
         for value in values:
-            if random := sorted(self._random & {symbol.name for symbol in value.free_symbols}):
+            if random := sorted(self.random & {symbol.name for symbol in value.free_symbols}):
                 raise InputError(
                     f"{user} needs constants, but {value} depends on the sample, through {random[0]}. "
                     "Give a bound that is the same for every sample."

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.proof.derivation import Derivation
-from stabsym.theory import references, statements
+from stabsym.theory import statements
 from stabsym.theory.pairing import objection
 from stabsym.theory.quantities import QUANTITIES, Quantity
 from stabsym.theory.records import Bound, Learner, Proof
@@ -135,12 +135,14 @@ def builtin() -> Library:
 
 
 def is_the_papers(record: Bound | Learner) -> bool:
-    return record.source.startswith(references.PAPER.label)
+    return record.from_the_paper
 
 
-def _place(record: Bound | Learner) -> float:
-    """By length, so that eq9 comes before eq10."""
-    return len(record.name) if is_the_papers(record) else math.inf
+def _place(record: Bound | Learner) -> tuple[float, str]:
+    """Put the paper's records first, by length so that eq9 precedes eq10, and then the bounds by name."""
+    return len(record.name) if record.from_the_paper else math.inf, record.name if isinstance(
+        record, Bound
+    ) else ""
 
 
 def _is_new(item: Bound | Learner | Derivation, known: Mapping[str, object], kind: str) -> bool:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from stabsym.core.errors import InputError, StabsymError
 from stabsym.proof.derivation import Derivation
+from stabsym.theory.authoring import Bound, Learner
 from stabsym.theory.library import Library, builtin, proofs_of
-from stabsym.theory.records import Bound, Learner
 
 Theory = str | PathLike[str] | Sequence[str | PathLike[str]] | Library | None
 """What a `theory` keyword takes."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import singledispatch
 from types import UnionType
 from typing import Any
 
@@ -12,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.parsing import as_condition, as_formula
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory.kinds import IMPLIED_BY, Gap, Solver, Stability
 from stabsym.theory.quantities import (
@@ -34,6 +36,12 @@ Proof = Callable[[], Derivation]
 _TAKEN = {*QUANTITIES, *KEYWORDS, beta.name, beta_fewer.name}
 
 
+@singledispatch
+def as_markdown(record: object) -> str | None:
+    """Show a record in a notebook. `authoring` registers how, since the view needs the record's trust."""
+    return None
+
+
 class _Record:
     """What learners and bounds share."""
 
@@ -47,9 +55,7 @@ class _Record:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
 
-    def _repr_markdown_(self) -> str:
-        from stabsym.theory.display import as_markdown  # It needs the proofs of the records defined here.
-
+    def _repr_markdown_(self) -> str | None:
         return as_markdown(self)
 
     def _set(self, **values: object) -> None:
@@ -117,6 +123,8 @@ class Learner(_Record):
     """The same algorithm with its predictions clipped, by the name of the loss that then scores it."""
     notes: tuple[tuple[Boolean, str], ...] = ()
     """Sentences for an answer, each with the condition on which it is printed."""
+    coq: tuple[CoqTheorem, ...] = ()
+    from_the_paper: bool = False
 
     def __post_init__(self) -> None:
         symbols = self._read_shared(m, lam, kappa, M, B)
@@ -176,6 +184,10 @@ class Bound(_Record):
     assumptions: tuple[str, ...] = ()
     source: str = "the user"
     derive: Proof | None = None
+    coq: tuple[CoqTheorem, ...] = ()
+    """Where Coq proves a built-in bound. The label itself comes only from the ledger of what Coq accepted."""
+    from_the_paper: bool = False
+    """Whether it is from Bousquet and Elisseeff's paper of 2000, whose results every answer lists."""
 
     def __post_init__(self) -> None:
         self._set(needs=None if self.needs is None else _member(Stability, "needs", self.needs))

@@ -1,16 +1,12 @@
 """The symbols, hypotheses and textbook theorems that the derivations share."""
 
-from collections.abc import Mapping
 from enum import StrEnum
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
 
-from stabsym.core.errors import unknown_name
-from stabsym.core.greek import spelt
 from stabsym.core.sentences import marked
-from stabsym.proof import derivation as plain
-from stabsym.proof.steps import Step
+from stabsym.proof.coq import CoqTheorem
+from stabsym.proof.derivation import Derivation, Step
 from stabsym.proof.tails import Statistics, statistics
 from stabsym.theory.quantities import DOMAIN, QUANTITIES, M, beta, beta_fewer, delta
 
@@ -87,66 +83,26 @@ MEANINGS = {
 """The symbols that mean the same in every derivation."""
 
 
-class Derivation(plain.Derivation):
-    """Build one step by step, then give it to `prove`. Its conclusion is its last step.
-
-    Symbols are real numbers, and keep the signs that they were declared with.
-    `domain` adds a condition to a symbol wherever it appears.
-    """
-
-    def __init__(self, name: str, title: str = "", domain: Mapping[sp.Symbol, Boolean] | None = None) -> None:
-        super().__init__(name, title, domain)
-        self._random |= {symbol.name for symbol in _RANDOM}
-
-    def shared(self, names: str) -> tuple[sp.Symbol, ...]:
-        """The built-in results' own symbols, with their meanings and domains: `shared("X m delta")`."""
-        known = {symbol.name: symbol for symbol in MEANINGS}
-        wanted = [spelt(name) for name in names.replace(",", " ").split()]
-        if strange := [name for name in wanted if name not in known]:
-            raise unknown_name("shared symbol", strange[0], known)
-        self._know({known[name] for name in wanted})
-        return tuple(known[name] for name in wanted)
-
-    def recall(
-        self, lemma: plain.Derivation | str, *uses: Step, where: Mapping[sp.Symbol, sp.Expr] | None = None
-    ) -> Step:
-        """Use the conclusion of a derivation, or of a built-in one by name, with `where` put in.
-
-        With `uses`, they must imply the lemma's hypotheses. Without, they become hypotheses here.
-        """
-        if isinstance(lemma, str):
-            from stabsym.theory.library import builtin  # It is made of these derivations.
-
-            if lemma not in builtin().derivations:
-                raise unknown_name("derivation", lemma, builtin().derivations)
-            lemma = builtin().derivations[lemma]
-        if isinstance(lemma, plain.Derivation):
-            self._know({s for s in lemma.symbols if s in DOMAIN and lemma.domain.get(s) == DOMAIN[s]})
-        return super().recall(lemma, *uses, where=where)
-
-    def _add(self, step: Step) -> Step:
-        if any(chance.has(delta) for chance in step.chances):
-            self._know({delta})
-        return super()._add(step)
-
-    def _know(self, symbols: set[sp.Symbol]) -> None:
-        self.glossary |= {symbol: MEANINGS[symbol] for symbol in MEANINGS if symbol in symbols}
-        self.domain = {symbol: DOMAIN[symbol] for symbol in DOMAIN if symbol in symbols} | self.domain
-        self.constants |= symbols & {delta}
-
-
-def begin(name: str, title: str, generated: bool = False) -> Derivation:
-    """Start a derivation that knows the quantities' domains and meanings."""
+def begin(name: str, title: str, *, coq: CoqTheorem | None = None, generated: bool = False) -> Derivation:
+    """Start a built-in derivation, which knows the meanings and domains of all the shared symbols."""
     derivation = Derivation(name, title)
-    derivation.generated = generated
-    derivation._know(set(MEANINGS))
+    share(derivation, set(MEANINGS))
     derivation.constants |= {beta, beta_fewer}
+    derivation.coq, derivation.generated = coq, generated
     return derivation
 
 
-def assume_stable(derivation: plain.Derivation) -> Step:
+def share(derivation: Derivation, symbols: set[sp.Symbol]) -> None:
+    """Give these shared symbols their meanings and domains in a derivation."""
+    derivation.glossary |= {symbol: MEANINGS[symbol] for symbol in MEANINGS if symbol in symbols}
+    derivation.domain = {symbol: DOMAIN[symbol] for symbol in DOMAIN if symbol in symbols} | derivation.domain
+    derivation.constants |= symbols & {delta}
+    derivation.random |= {symbol.name for symbol in _RANDOM}
+
+
+def assume_stable(derivation: Derivation) -> Step:
     return derivation.assume(replaced <= beta, "The learner has replace-one uniform stability β.")
 
 
-def assume_bounded(derivation: plain.Derivation) -> Step:
+def assume_bounded(derivation: Derivation) -> Step:
     return derivation.assume(loss <= M, marked("Every loss lies in $[0, M]$."))

@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 
 from stabsym import Derivation, InputError, prove
-from stabsym.proof.elementary import Chords, laws
+from stabsym.proof.smtlib import Chords, laws
 
 x, y = sp.symbols("x y", real=True)
 p = sp.Symbol("p", positive=True)

@@ -15,8 +15,7 @@ import pytest
 import sympy as sp
 
 import stabsym
-from stabsym.proof.coq_build import build, compile_files, listed, sources
-from stabsym.proof.coq_terms import definition, term
+from stabsym.proof.coq import build, compile_files, definition, listed, sources, term
 from stabsym.theory import coq
 from stabsym.theory.kinds import Stability
 from stabsym.theory.library import builtin
@@ -168,7 +167,18 @@ def test_a_dropped_condition_loses_the_label():
 def test_a_bound_that_needs_another_stability_does_not_fit_its_theorem():
     bolder = replace(BOUNDS["be2002"], needs=Stability.IN_EXPECTATION, measures="expected")
     library = replace(builtin(), bounds={**BOUNDS, "be2002": bolder})
-    assert "be2002_gap" not in coq.formulas_file(coq.formulas(library))
+    (name,) = (formula.name for formula in coq.formulas(library) if formula.theorem.name == "be2002")
+    assert name not in (sources() / "Spec.v").read_text("utf-8")
+
+
+def test_the_theorem_that_a_record_names_is_about_its_formula():
+    spec = re.sub(r"(?s)\(\*.*?\*\)", "", (sources() / "Spec.v").read_text("utf-8"))
+    uses = {
+        name: re.findall(r"\w+", body) for name, body in re.findall(r"(?s)Definition (\w+)(.*?)\.\s", spec)
+    }
+    for formula in coq.formulas(builtin()):
+        words = uses[f"{formula.theorem.name}_statement"]
+        assert any(formula.name in (word, *uses.get(word, ())) for word in words), formula.name
 
 
 def test_a_constant_changed_in_the_source_fails_to_compile(program, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 from stabsym import catalogue, latex, prove
-from stabsym.output.proofs.result import Proofs
+from stabsym.output.proofs.prove import Proofs
 from stabsym.output.proofs.writeup import proof_files, readable_proofs, write_proofs
 from stabsym.proof.checker import OWN_ARGUMENTS, Checker
 from stabsym.proof.derivation import Rule

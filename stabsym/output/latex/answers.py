@@ -15,7 +15,7 @@ from stabsym.output.latex.render import Content, content_of
 from stabsym.paper.rates import Rates
 from stabsym.solving.assumptions import assumptions
 from stabsym.solving.exact.optimum import objective
-from stabsym.solving.question import OPTIMUM
+from stabsym.solving.question import OPTIMUM, Question
 from stabsym.solving.solution import Solution
 from stabsym.solving.sweep import Table
 from stabsym.theory.pairing import provided
@@ -54,7 +54,20 @@ def _solution(solution: Solution) -> Content:
     title = marked(
         "{goal} from {kind}", goal=goal, kind="algorithmic stability" if best.bound.needs else "a bound"
     )
-    return Content(name, title, "solution.tex", values, solution.command, None, _plot(solution, name))
+    return Content(
+        name,
+        title,
+        "solution.tex",
+        values,
+        solution.command,
+        None,
+        _plot(solution, name),
+        cites_paper=_cites_paper(question),
+    )
+
+
+def _cites_paper(question: Question) -> bool:
+    return any(record.from_the_paper for record in filter(None, (question.learner, *question.bounds)))
 
 
 def _plot(solution: Solution, name: str) -> dict[str, Callable[[], bytes]]:
@@ -70,15 +83,31 @@ def _plot(solution: Solution, name: str) -> dict[str, Callable[[], bytes]]:
 def _formula(result: Formula) -> Content:
     values = {"result": result, "assumptions": assumptions(result.question)}
     return Content(
-        "formula", "A formula from a bound", "formula.tex", values, result.command, notation=result.notation
+        "formula",
+        "A formula from a bound",
+        "formula.tex",
+        values,
+        result.command,
+        notation=result.notation,
+        cites_paper=_cites_paper(result.question),
     )
 
 
 @content_of.register
 def _rates(result: Rates) -> Content:
-    return Content("rates", "Rates of the bounds", "rates.tex", {"result": result}, result.command)
+    return Content(
+        "rates", "Rates of the bounds", "rates.tex", {"result": result}, result.command, cites_paper=True
+    )
 
 
 @content_of.register
 def _table(result: Table) -> Content:
-    return Content("table", "Answers from the bounds", "table.tex", {"result": result}, result.command)
+    cites_paper = _cites_paper(result.solutions[0].question)
+    return Content(
+        "table",
+        "Answers from the bounds",
+        "table.tex",
+        {"result": result},
+        result.command,
+        cites_paper=cites_paper,
+    )

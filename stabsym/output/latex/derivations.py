@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import sympy as sp
 
 from stabsym.output.latex.render import Content, content_of
-from stabsym.output.proofs.result import Proofs, count
-from stabsym.output.proofs.verdicts import trouble, trust_of, verdict
+from stabsym.output.proofs.prove import Proofs, count
+from stabsym.output.proofs.writeup import trouble, trust_of, verdict
 from stabsym.proof.checker import CheckedDerivation, Status
 from stabsym.proof.derivation import Derivation, Rule, Step
+from stabsym.theory.trust import is_built_in
 
 _MOST_WRITTEN_OUT = 12
 
@@ -38,7 +39,10 @@ class Proposition:
 
 @content_of.register
 def _proofs(proofs: Proofs) -> Content:
-    return Content("prove", "Checked derivations", "proofs.tex", proof_values(proofs), proofs.command)
+    ours = any(is_built_in(lemma) for each in proofs.derivations for lemma in each.derivation.with_lemmas())
+    return Content(
+        "prove", "Checked derivations", "proofs.tex", proof_values(proofs), proofs.command, cites_paper=ours
+    )
 
 
 def proof_values(proofs: Proofs, shown: Iterable[CheckedDerivation] | None = None) -> dict[str, object]:

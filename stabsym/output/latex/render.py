@@ -40,6 +40,8 @@ class Content:
     figures: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
     """PDFs by file name, drawn only when a document is written. A fragment has none."""
     notation: Mapping[str, str] = field(default_factory=dict)
+    cites_paper: bool = False
+    """Whether to end by saying what "the paper" and its equation numbers are."""
 
 
 @singledispatch
@@ -73,7 +75,7 @@ def _body(content: Content, *, whole: bool) -> str:
     # A short report is too short for floats: they would land after its references.
     placement = "H" if whole and content.name != "report" else "!htbp"
     body = _render(content.template, content, whole=whole, placement=placement, **content.values)
-    if content.name != "report" and re.search(r"[Tt]he (printed )?paper\b", body):
+    if content.cites_paper:
         body += "\n" + _render("the-paper.tex", content, whole=whole)
     return renamed(body, content.notation)
 

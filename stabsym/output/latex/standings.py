@@ -43,7 +43,7 @@ def progressive_trust() -> Trust:
 @cache
 def derivation_trust(derivation: Derivation) -> Trust:
     """For one that belongs to no record, so that no ledger remembers its algebra."""
-    from stabsym.output.proofs.verdicts import trust_of  # Z3 would slow every other report.
+    from stabsym.output.proofs.writeup import trust_of  # Z3 would slow every other report.
     from stabsym.proof.checker import Checker
 
     return trust_of(Checker(CHECK_SECONDS).check(derivation))

@@ -9,4 +9,6 @@ from stabsym.output.latex.sections import verification_values
 def _verification(verification: Verification) -> Content:
     values = verification_values(verification)
     title = "A search for counterexamples"
-    return Content("verify", title, "verification.tex", values, verification.command, verification.seed)
+    return Content(
+        "verify", title, "verification.tex", values, verification.command, verification.seed, cites_paper=True
+    )

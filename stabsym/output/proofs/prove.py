@@ -1,23 +1,233 @@
-"""`prove`: check derivations, and that each bound's or learner's derivation concludes its formula."""
+"""`prove` checks derivations, and that those of a bound or a learner conclude its formulas."""
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.result import Progress, silent
-from stabsym.output.proofs.coq import prove_in_coq
-from stabsym.output.proofs.result import Proofs
-from stabsym.output.proofs.verdicts import CheckedStatement
-from stabsym.proof.checker import Checker
-from stabsym.proof.coq_build import require_coq
-from stabsym.proof.derivation import Derivation
+from stabsym.core.markdown import words
+from stabsym.core.notation import text
+from stabsym.core.result import Progress, Result, silent
+from stabsym.core.terminal import columns, section, wrapped
+from stabsym.output.proofs.writeup import (
+    CheckedStatement,
+    is_wholly_proved,
+    markdown,
+    plain_steps,
+    trouble,
+    trust_of,
+    verdict,
+)
+from stabsym.proof.checker import CheckedDerivation, Checker, Status
+from stabsym.proof.coq import STANDARD_AXIOMS, Build, build, require_coq, sources
+from stabsym.proof.derivation import Derivation, Rule
 from stabsym.solving.closed.obligations import inverse_derivations
-from stabsym.theory.library import Library, proofs_of
+from stabsym.theory import coq
+from stabsym.theory.library import Library, builtin, proofs_of
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.records import Bound, Learner, Proof
 from stabsym.theory.statements import Statement, built
-from stabsym.theory.trust import Standing, Trust, standing
+from stabsym.theory.trust import Standing, Trust, coq_ledger, standing, weakest
+
+
+@dataclass(frozen=True)
+class CoqProofs:
+    build: Build
+    formulas: tuple[str, ...]
+    """Their names in Formulas.v."""
+    left_out: tuple[str, ...]
+    """The built-in statements that do not have the label `coq`."""
+
+    @property
+    def proved(self) -> bool:
+        return self.build.failure is None
+
+    @property
+    def summary(self) -> str:
+        return self.build.failure or (
+            f"Coq {self.build.version} proves {len(self.build.theorems)} theorems from the definitions, "
+            f"about {len(self.formulas)} formulas that were printed afresh. "
+            "It assumes only axioms of its standard library."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "proved": self.proved,
+            "reason": self.build.failure,
+            "version": self.build.version,
+            "theorems": list(self.build.theorems),
+            "formulas": list(self.formulas),
+            "axioms": list(self.build.axioms),
+            "left_out": list(self.left_out),
+        }
+
+    def __str__(self) -> str:
+        if not self.proved:
+            return wrapped(self.summary)
+        return "\n".join(
+            [
+                wrapped(self.summary),
+                section("Axioms", (f"{name}: {STANDARD_AXIOMS[name]}" for name in self.build.axioms)),
+                wrapped(f"Without the label coq: {', '.join(self.left_out) or 'nothing'}."),
+                f"The definitions and statements: {sources() / 'Spec.v'}",
+            ]
+        )
+
+
+def prove_in_coq(progress: Progress) -> CoqProofs:
+    printed = coq.formulas(builtin())
+    compiled = build(sources(), coq.formulas_file(printed), progress)
+    # What a bound takes from a learner is proved as part of that bound.
+    carried = {statement for formula in printed for statement in formula.together_with}
+    carried -= {formula.proves for formula in printed}
+    left_out = (s.name for s in builtin().statements if s.digest not in coq_ledger() and s not in carried)
+    return CoqProofs(compiled, tuple(formula.name for formula in printed), tuple(dict.fromkeys(left_out)))
+
+
+_DETAILED = 3
+"""Up to this many derivations print with their steps."""
+_LISTED = 12
+"""Up to this many statements print with their standing. Of more, only the cited and unchecked do."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proofs(Result):
+    derivations: tuple[CheckedDerivation, ...]
+    command: tuple[str, ...]
+    coq: CoqProofs | None = None
+    statements: tuple[CheckedStatement, ...] = ()
+    """The formulas of the bounds and learners."""
+    demanded: bool = False
+    """Whether they were asked for by name, so that a missing derivation is a failure."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether no step failed, under hypotheses that can hold together. `trust` says what that is worth.
+
+        A record's derivation must conclude its formula. If Coq ran, it must have accepted its proofs too.
+        """
+        linked = all(each.link.holds if each.link else not self.demanded for each in self.statements)
+        return all(each.holds for each in self.derivations) and linked and (not self.coq or self.coq.proved)
+
+    @property
+    def trust(self) -> Trust:
+        """That of the weakest result. A derivation of a record's formula is worth what that formula is."""
+        of_records = {each.statement.proof for each in self.statements}
+        levels = [each.standing.trust for each in self.statements]
+        levels += [trust_of(c) for c in self.derivations if c.derivation not in of_records or not c.holds]
+        return weakest([*levels, Trust.ALGEBRA if self.coq and not self.coq.proved else Trust.COQ])
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        return tuple(
+            sorted({name for checked in self.derivations for name in checked.cited}, key=str.casefold)
+        )
+
+    @property
+    def shown_statements(self) -> list[CheckedStatement]:
+        are_few = len(self.statements) <= _LISTED
+        return [each for each in self.statements if are_few or not each.standing.trust.is_checked]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "trust": str(self.trust),
+            "derivations": list(map(_record, self.derivations)),
+            "statements": [
+                {
+                    "name": each.statement.name,
+                    "formula": text(each.statement.formula),
+                    "derivation": each.statement.proof and each.statement.proof.name,
+                    "trust": str(each.standing.trust),
+                    "reason": each.reason,
+                    "caveats": list(each.standing.caveats),
+                }
+                for each in self.statements
+            ],
+            "cited": list(self.cited),
+            "coq": self.coq and self.coq.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Proofs: {self.summary}>"
+
+    def __str__(self) -> str:
+        if len(self.derivations) <= _DETAILED:
+            blocks = list(map(plain_steps, self.derivations))
+        else:
+            rows = [("derivation", "status", "trust", "")]
+            rows += [
+                (c.derivation.name, verdict(c), trust_of(c), c.derivation.title) for c in self.derivations
+            ]
+            blocks = [columns(rows), *(plain_steps(each) for each in self.derivations if trouble(each))]
+        if self.cited:
+            blocks.append(section("On trust, as is the way that each is used", self.cited))
+        if self.shown_statements:
+            blocks.append(section("Formulas", map(_standing, self.shown_statements)))
+        return "\n\n".join([*blocks, self.summary, *([str(self.coq)] if self.coq else [])])
+
+    def _repr_markdown_(self) -> str:
+        closing = [*map(_standing, self.shown_statements), self.summary, self.coq.summary if self.coq else ""]
+        return "\n\n".join([*map(markdown, self.derivations), *map(words, filter(None, closing))])
+
+    @property
+    def summary(self) -> str:
+        whole = sum(map(is_wholly_proved, self.derivations))
+        counts = {
+            "proved": whole,
+            "with the algebra checked and steps on trust": sum(c.holds for c in self.derivations) - whole,
+            "refuted": sum(each.status is Status.REFUTED for each in self.derivations),
+            "unknown": sum(each.status is Status.UNKNOWN for each in self.derivations),
+        }
+        listed = ", ".join(f"{number} {kind}" for kind, number in counts.items() if number)
+        return f"Derivations: {listed or 'none'}. Trust: {self.trust}."
+
+
+def count(checked: CheckedDerivation, status: Status) -> int:
+    """Of its own steps, without the lemmas that it recalls."""
+    return sum(found.status is status for step, found in checked.verdicts.items() if step.lemma is None)
+
+
+def _standing(each: CheckedStatement) -> str:
+    remarks = [each.reason] if each.reason else each.standing.caveats
+    return " ".join([f"{each.statement.description}: {each.standing.trust}.", *remarks])
+
+
+def _record(checked: CheckedDerivation) -> dict[str, Any]:
+    derivation = checked.derivation
+    number = {step: index for index, step in enumerate(derivation.steps, 1)}
+    return {
+        "name": derivation.name,
+        "title": derivation.title,
+        "status": str(checked.status),
+        "trust": str(trust_of(checked)),
+        "reason": trouble(checked),
+        "conclusion": text(derivation.conclusion),
+        "fails": text(derivation.fails),
+        "on_trust": len(derivation.on_trust),
+        "suppositions": list(derivation.suppositions),
+        "hypotheses": [
+            {"number": number[step], "statement": text(step.statement)}
+            for step in derivation.steps
+            if step.rule is Rule.HYPOTHESIS
+        ],
+        "steps": [
+            {
+                "number": number[step],
+                "rule": str(step.rule),
+                "statement": text(step.statement),
+                "status": str(found.status),
+                "uses": [number[used] for used in step.uses],
+                "theorem": str(step.theorem) or None,
+                "fails": text(step.fails),
+                "witness": found.witness or None,
+            }
+            for step, found in checked.verdicts.items()
+        ],
+        "cited": list(checked.cited),
+    }
+
 
 DEFAULT_TIMEOUT = 20.0
 _MAX_TIMEOUT = 86_400

@@ -10,8 +10,8 @@ from stabsym.output.latex.records import Stated, stated
 from stabsym.output.latex.renaming import renamed
 from stabsym.output.latex.render import snippet
 from stabsym.output.latex.standings import Scope, progressive_trust, scoped
-from stabsym.output.proofs.result import Proofs
-from stabsym.output.proofs.verdicts import trust_of
+from stabsym.output.proofs.prove import Proofs
+from stabsym.output.proofs.writeup import trust_of
 from stabsym.paper.appendix import shortened
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.losses import LOSSES

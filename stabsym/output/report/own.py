@@ -7,8 +7,8 @@ from stabsym.core.errors import InputError
 from stabsym.core.greek import letter
 from stabsym.falsifier.findings import Finding
 from stabsym.falsifier.verification import Verification
-from stabsym.output.proofs.result import Proofs
-from stabsym.output.proofs.verdicts import verdict
+from stabsym.output.proofs.prove import Proofs
+from stabsym.output.proofs.writeup import verdict
 from stabsym.proof.checker import CheckedDerivation
 from stabsym.solving.posing import ask, pose
 from stabsym.solving.solution import DEFAULT_DIGITS, Solution, shown_value

@@ -11,8 +11,8 @@ from stabsym.core.result import Result
 from stabsym.falsifier.verification import Verification
 from stabsym.output.latex.compiling import Written
 from stabsym.output.latex.standings import Scope, scoped
-from stabsym.output.proofs.result import Proofs, count
-from stabsym.output.proofs.verdicts import trust_of
+from stabsym.output.proofs.prove import Proofs, count
+from stabsym.output.proofs.writeup import trust_of
 from stabsym.output.report.own import OwnTheory
 from stabsym.paper.example import PAPERS_BOUNDS, Example
 from stabsym.paper.rates import Rates

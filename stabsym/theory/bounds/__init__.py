@@ -1,1 +1,1 @@
-"""One bound a file, with the derivation that concludes it. `eq9` is a short one."""
+"""The built-in bounds, each with the derivation that concludes it. Start with `paper`."""

@@ -5,9 +5,10 @@ from functools import cache, partial
 import sympy as sp
 
 from stabsym.core.sentences import marked
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
-from stabsym.theory.kinds import Solver
+from stabsym.theory.kinds import Solver, Stability
 from stabsym.theory.quantities import Quantity, m
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, averaged, begin, replaced
@@ -75,6 +76,10 @@ GRADIENT_DESCENT = Learner(
     assumptions=_ASSUMPTIONS,
     source=f"after {_SOURCE}",
     derivations=(partial(stability, False),),
+    coq=(
+        CoqTheorem("gradient_descent", "eta s", "conditions"),
+        CoqTheorem("gradient_descent", "L T eta m", Stability.REPLACE_ONE),
+    ),
 )
 SGD = Learner(
     "sgd",
@@ -86,4 +91,5 @@ SGD = Learner(
     assumptions=(*_ASSUMPTIONS, _DRAWS),
     source=_SOURCE,
     derivations=(partial(stability, True),),
+    coq=(CoqTheorem("sgd", "eta s", "conditions"), CoqTheorem("sgd", "L T eta m", Stability.IN_EXPECTATION)),
 )

@@ -5,9 +5,10 @@ from functools import cache
 import sympy as sp
 
 from stabsym.core.sentences import marked
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.theory import references
-from stabsym.theory.kinds import Solver
+from stabsym.theory.kinds import Solver, Stability
 from stabsym.theory.learners import descent
 from stabsym.theory.learners.descent import GRADIENT_DESCENT, L, T, eta, s
 from stabsym.theory.learners.lipschitz import SIGMA, derive_slope, sigma
@@ -89,4 +90,8 @@ KERNEL_DESCENT = Learner(
     assumptions=_ASSUMPTIONS,
     source=f"after {references.HARDT.label}; how far f moves is model-derived",
     derivations=(stability, derive_slope, derive_shift),
+    coq=(
+        CoqTheorem("kernel_descent", "eta s", "conditions"),
+        CoqTheorem("kernel_descent", "T eta kappa m sigma", Stability.REPLACE_ONE),
+    ),
 )

@@ -5,6 +5,7 @@ from functools import cache, partial
 import sympy as sp
 
 from stabsym.core.sentences import marked
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
 from stabsym.theory.kinds import CONVEX, DERIVED, REGULARISED, Solver, Stability
@@ -184,6 +185,12 @@ def _machine(
             KERNEL_ASSUMPTION,
         ),
         source=f"{references.JOURNAL_PAPER.label}; M is model-derived",
+        coq=(
+            *(CoqTheorem(name, "kappa lambda m sigma", kind) for kind in LOSS_CHANGE),
+            CoqTheorem(
+                name, "B kappa lambda sigma" if at_zero.has(B) else "kappa lambda sigma", "loss_bound"
+            ),
+        ),
         derivations=(
             *(partial(stability, kind) for kind in LOSS_CHANGE),
             partial(loss_bound, name, at_zero),

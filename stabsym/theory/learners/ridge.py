@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import sympy as sp
 
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
 from stabsym.theory.kinds import DERIVED, REGULARISED, Solver, Stability
@@ -39,6 +40,10 @@ LOSS_BOUND = B**2 * (1 + REACH) ** 2
 """The least M for labels in [−B, B]."""
 _CAPACITY = B**2 * squares.ball_gap(REACH, sp.S.One)
 """M − B², for that M, written so that nothing cancels."""
+_REMOVAL_RESTRICTION = (
+    "Ridge's remove-one stability needs M to bound the loss of the fits with a point removed, too, at "
+    "the same α = mλ. The M that follows from B does."
+)
 _KAPPA_NOTE = "κ ≠ 1, so this differs from the printed paper, whose β, (9) and (10) have κ where κ² is right."
 
 
@@ -46,7 +51,11 @@ _KAPPA_NOTE = "κ ≠ 1, so this differs from the printed paper, whose β, (9) a
 def shift(kind: Stability) -> Derivation:
     replacing = kind is Stability.REPLACE_ONE
     d = (
-        begin("eq11", "Equation (11): how far replacing one point moves the network")
+        begin(
+            "eq11",
+            "Equation (11): how far replacing one point moves the network",
+            coq=CoqTheorem("eq11", "M kappa lambda m"),
+        )
         if replacing
         else begin("eq11-remove-one", "How far removing one point moves the network")
     )
@@ -160,5 +169,11 @@ RIDGE = Learner(
         capacity_from_labels,
     ),
     variants={name: clipped_ridge(scored_by) for name, scored_by in LOSSES.items()},
+    coq=(
+        CoqTheorem("ridge", "M kappa lambda m", Stability.REPLACE_ONE),
+        CoqTheorem("ridge", "M kappa lambda m", Stability.REMOVE_ONE, restriction=_REMOVAL_RESTRICTION),
+        CoqTheorem("ridge", "B kappa lambda", "loss_bound"),
+    ),
+    from_the_paper=True,
     notes=((sp.Ne(kappa, 1), _KAPPA_NOTE),),
 )

@@ -4,6 +4,7 @@ from functools import cache
 
 import sympy as sp
 
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.theory.quantities import M, beta, m
 from stabsym.theory.setting import Theorem, assume_bounded, assume_stable, begin, mu_X
@@ -21,7 +22,11 @@ risk_change, empirical_change, gap_change = sp.symbols("Delta_R Delta_emp Delta_
 
 @cache
 def risk_difference() -> Derivation:
-    d = begin("mcdiarmid-risk", "Replacing one point moves the risk by at most β")
+    d = begin(
+        "mcdiarmid-risk",
+        "Replacing one point moves the risk by at most β",
+        coq=CoqTheorem("constants", "beta"),
+    )
     d.glossary[risk_change] = "the change in the risk R(f_S) when one point is replaced"
     stable = assume_stable(d)
     mean = d.symbol("mu_Delta", "the mean over z of the absolute change in the loss at z")
@@ -33,7 +38,11 @@ def risk_difference() -> Derivation:
 
 @cache
 def empirical_difference() -> Derivation:
-    d = begin("mcdiarmid-empirical", "How far replacing one point moves the training error")
+    d = begin(
+        "mcdiarmid-empirical",
+        "How far replacing one point moves the training error",
+        coq=CoqTheorem("constants", "M beta m"),
+    )
     d.glossary[empirical_change] = "the change in the training error R_m(f_S) when one point is replaced"
     stable, bounded = assume_stable(d), assume_bounded(d)
     kept = d.symbol("Sigma", "the summed change in the losses at the m − 1 points that stay")
@@ -49,7 +58,9 @@ def empirical_difference() -> Derivation:
 
 @cache
 def gap_difference() -> Derivation:
-    d = begin("mcdiarmid-constant", "McDiarmid's constant for the gap X")
+    d = begin(
+        "mcdiarmid-constant", "McDiarmid's constant for the gap X", coq=CoqTheorem("constants", "M beta m")
+    )
     risk, empirical = d.recall(risk_difference()), d.recall(empirical_difference())
     split = d.cite(Theorem.LINEARITY, sp.Eq(gap_change, risk_change - empirical_change))
     d.show(abs(gap_change) <= GAP_DIFFERENCE, risk, empirical, split)
@@ -69,7 +80,7 @@ def swap(d: Derivation) -> Step:
 
 @cache
 def mean_gap() -> Derivation:
-    d = begin("lemma1", "Lemma 1: the mean of the gap is at most β")
+    d = begin("lemma1", "Lemma 1: the mean of the gap is at most β", coq=CoqTheorem("constants", "beta"))
     stable, swapped = assume_stable(d), swap(d)
     small = d.cite(Theorem.MONOTONICITY, abs(swapped.statement.rhs) <= beta, stable)
     d.show(abs(mu_X) <= MEAN_GAP, swapped, small)

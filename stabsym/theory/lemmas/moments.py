@@ -4,6 +4,7 @@ from functools import cache
 
 import sympy as sp
 
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.theory.quantities import M, beta, m
 from stabsym.theory.setting import Theorem, X, assume_bounded, assume_stable, begin
@@ -129,7 +130,11 @@ def second_moment() -> Derivation:
 
 @cache
 def paper_second_moment() -> Derivation:
-    d = begin("paper-moment", "The second-moment claim that the paper sketches")
+    d = begin(
+        "paper-moment",
+        "The second-moment claim that the paper sketches",
+        coq=CoqTheorem("constants", "M beta m"),
+    )
     bounded = assume_bounded(d)
     sharp = d.recall(second_moment())
     crude = d.cite(Theorem.MONOTONICITY, X_moment <= M**2, bounded, why="|X| ≤ M.")

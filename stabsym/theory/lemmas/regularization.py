@@ -5,6 +5,7 @@ from functools import cache
 import sympy as sp
 
 from stabsym.core.sentences import marked
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.theory.kinds import Stability
 from stabsym.theory.quantities import kappa, lam, m
@@ -34,7 +35,9 @@ def loss_change(slope: sp.Expr, kind: Stability) -> sp.Expr:
 
 @cache
 def point_bound() -> Derivation:
-    d = begin("eq8", "Equation (8): a function is at most κ times its norm")
+    d = begin(
+        "eq8", "Equation (8): a function is at most κ times its norm", coq=CoqTheorem("eq8", "kappa fnorm")
+    )
     d.glossary |= {f_x: "f(x), for any input x", f_norm: "the norm of f"}
     diagonal = d.symbol("k_xx", "k(x, x), for any input x")
     inner = d.symbol("p_x", "the inner product of f and k(x, ·)")

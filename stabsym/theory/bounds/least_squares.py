@@ -1,8 +1,9 @@
-"""Least squares with bounded labels, where the loss's moments stand in for its range M. Model-derived.
+"""The bounds for least squares, whose gap is an exact quadratic in the fit. Model-derived.
 
-Expand the gap about ν, the fit to the whole distribution, whose residual is e. It has three random parts: the
-gap of ν itself, the noise ξ that moves the fit away from ν, and the error τ in the features' second moments.
-The noise gets δ/2, and each of the others δ/4.
+`ridge-local` expands it about the mean fit, and needs M. `ridge-moments` needs only bounded labels, and
+expands it about ν, the fit to the whole distribution, whose residual is e. The gap then has three random
+parts: the gap of ν itself, the noise ξ that moves the fit away from ν, and the error τ in the features'
+second moments. The noise gets δ/2, and each of the others δ/4.
 """
 
 from functools import cache
@@ -10,12 +11,65 @@ from functools import cache
 import sympy as sp
 
 from stabsym.proof import tails
+from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
+from stabsym.theory.lemmas import least_squares as squares
+from stabsym.theory.lemmas import straying
+from stabsym.theory.lemmas.geometry import begin_in_kernel_space, derive_shift, penalised_shift, shift, spread
 from stabsym.theory.lemmas.least_squares import LEAST_SQUARES, XI, T, centre_error
-from stabsym.theory.quantities import B, delta, kappa, lam, m
+from stabsym.theory.lemmas.suprema import largest_gap_tail
+from stabsym.theory.quantities import B, M, delta, kappa, lam, m
 from stabsym.theory.records import Bound
-from stabsym.theory.setting import Theorem, X, begin
+from stabsym.theory.setting import Theorem, X, assume_bounded, begin
+
+_CONSTANTS = {shift: penalised_shift(squares.SQUARED_SLOPE), spread: squares.SQUARED_SPREAD, delta: delta / 2}
+_STRAYS = (straying.STRAY_BY_SHIFT, straying.STRAY_BY_SPREAD)
+_RHO = sp.Min(
+    *(sp.expand_mul(kappa / sp.sqrt(M) * each.xreplace(_CONSTANTS), deep=False) for each in _STRAYS),
+    evaluate=False,
+)
+"""No prediction is further than ρ√M from its mean, except with probability δ/2."""
+
+
+def _gap(rho: sp.Expr) -> sp.Expr:
+    return straying.DEVIATION.xreplace(_CONSTANTS) + M * squares.ball_gap(rho, sp.S.One) / sp.sqrt(m)
+
+
+@cache
+def derive_ridge_local() -> Derivation:
+    """`localised` for least squares, whose gap near the mean fit is an exact quadratic."""
+    d = begin_in_kernel_space("ridge-local", "The local bound for least squares, with probability 1 − δ")
+    bounded = assume_bounded(d)
+    moves = d.recall(derive_shift("squared", squares.derive_slope)), d.recall(squares.derive_spread())
+    d.vouched |= {shift, spread, squares.reach}
+    likely = d.recall(straying.tail(), *moves, where=_CONSTANTS)
+    near = d.show(kappa * straying.distance <= _RHO * sp.sqrt(M), likely)
+    fits = d.cite(
+        Theorem.JENSEN,
+        squares.centre_error <= sp.sqrt(M),
+        bounded,
+        why="Take μ for the centre ν. It is a mean of outputs, whose residuals are at most √M.",
+    )
+    mean = d.recall(
+        squares.in_a_ball(), fits, where={squares.reach: _RHO * sp.sqrt(M), squares.residual: sp.sqrt(M)}
+    )
+    largest = d.symbol("G", "the largest value of R(f) − R_m(f) over the outputs that are that near to μ")
+    among = d.cite(Theorem.INSTANCE, X <= largest, near, why="f_S is one of them.")
+    d.show(X <= RIDGE_LOCAL.gap, among, mean, largest_gap_tail(d, largest, delta / 2))
+    return d
+
+
+RIDGE_LOCAL = Bound(
+    "ridge-local",
+    _gap(_RHO),
+    requires=(squares.LEAST_SQUARES,),
+    title="the squared loss near the mean fit",
+    source=f"model-derived, after {references.LIU.label}",
+    derive=derive_ridge_local,
+    coq=(CoqTheorem("ridge_local", "M delta kappa lambda m", learners=("ridge",)),),
+)
+
 
 _SHARE = delta / 4
 _LOG = sp.log(1 / _SHARE)
@@ -138,7 +192,8 @@ def three_parts() -> Derivation:
 
 
 @cache
-def derive() -> Derivation:
+def derive_ridge_moments() -> Derivation:
+    """Bound the three random parts, and add them up."""
     d = _begin("ridge-moments", "The moment bound for least squares, with probability 1 − δ")
     known, noisy, bent = map(d.recall, (fourth_moment(), noise(), covariance()))
     centre = d.argue(
@@ -168,5 +223,6 @@ RIDGE_MOMENTS = Bound(
     requires=(LEAST_SQUARES,),
     title="the squared loss by its moments, for bounded labels",
     source=f"model-derived, after {references.SMALE.label} (not opened)",
-    derive=derive,
+    derive=derive_ridge_moments,
+    coq=(CoqTheorem("ridge_moments", "B M delta kappa lambda m", learners=("ridge",)),),
 )
