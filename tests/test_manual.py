@@ -32,8 +32,12 @@ def test_examples(page, cli, tmp_path, monkeypatch):
             continue
         for session in re.split(r"^\$ stabsym ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
             command, *shown = session.splitlines()
+            # An example whose answer is no must show its exit status, as a user would ask for it.
+            status = 2 if "".join(shown).startswith("Error") else 0
+            if "$ echo $?" in shown:
+                *shown, _, status = filter(None, shown)
             result = cli(*shlex.split(command))
-            assert (result.returncode == 2) == "".join(shown).startswith("Error"), result.stderr
+            assert result.returncode == int(status), (command, result.stderr)
             printed = " ".join((result.stdout + result.stderr).split())
             for line in shown:
                 assert all(" ".join(part.split()) in printed for part in line.split("…")), (command, line)

@@ -8,11 +8,27 @@ from stabsym.core.terminal import printable
 
 
 class StabsymError(Exception):
-    """The root of stabsym's exceptions. The message is written for the user."""
+    """The base of every exception that stabsym raises on purpose. The message is written for the user.
+
+    Example:
+        >>> try:
+        ...     stabsym.Gaussian(bandwidth=0)
+        ... except StabsymError as error:
+        ...     print(error)
+        bandwidth must be a positive, finite number, not 0.
+    """
 
 
 class InputError(StabsymError, ValueError):
-    """Bad input. The message names the value and the cure."""
+    """Bad input. The message names the value and the cure. It is also a `ValueError`.
+
+    The command prints the message, and exits with status 2.
+
+    Example:
+        >>> stabsym.Polynomial(degree=0, radius=1)
+        Traceback (most recent call last):
+        stabsym.core.errors.InputError: degree must be an integer of at least 1, not 0.
+    """
 
 
 def warn(notices: Iterable[str], depth: int = 1) -> None:
@@ -22,7 +38,7 @@ def warn(notices: Iterable[str], depth: int = 1) -> None:
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a misspelt name, with the nearest right one."""
+    """Make the error for a misspelt name, which suggests the nearest right one."""
     names = list(known)
     folded = {candidate.casefold(): candidate for candidate in names}
     nearest = get_close_matches(str(name).casefold(), folded, n=1)

@@ -11,7 +11,7 @@ Array = NDArray[np.float64]
 
 
 def finite_array(values: ArrayLike, name: str) -> Array:
-    """A private copy, so that a caller's later edits cannot change a fitted network."""
+    """Copy `values` into finite doubles, so that a caller's later edits cannot change a fitted network."""
     try:
         array = np.asarray(values).astype(np.float64, casting="unsafe" if np.isrealobj(values) else "safe")
     except (TypeError, ValueError, OverflowError) as error:

@@ -38,7 +38,7 @@ class Kernel(ABC):
         return root
 
     def __call__(self, left: ArrayLike, right: ArrayLike) -> Array:
-        """The matrix of k(x, z), with a row for each x in `left` and a column for each z in `right`."""
+        """Return the matrix of k(x, z), with a row for each x in `left` and a column for each z."""
         rows, columns = self.points(left), self.points(right)
         if rows.shape[1] != columns.shape[1]:
             raise InputError(
@@ -48,7 +48,7 @@ class Kernel(ABC):
         return self._matrix(rows, columns)
 
     def points(self, values: ArrayLike) -> Array:
-        """`values` as rows, refused if one lies outside the domain, where κ would be false."""
+        """Return `values` as rows. Refuse a point outside the domain, where κ would be false."""
         points = finite_array(values, "points")
         if points.ndim not in (1, 2):
             raise InputError(f"Points of shape {points.shape} are not a table. Give each point as a row.")
@@ -57,12 +57,12 @@ class Kernel(ABC):
         return points
 
     def diagonal(self, points: Array) -> Array:
-        """k(x, x) for each row of checked points."""
+        """Return k(x, x) for each row that `points` gave."""
         return np.array([self._matrix(row, row)[0, 0] for row in points[:, None]])
 
     @abstractmethod
     def precise(self, x: Sequence[Any], z: Sequence[Any]) -> Any:
-        """k(x, z) for two points with mpmath coordinates, at the precision of their context."""
+        """Return k(x, z) for two points with mpmath coordinates, at the precision of their context."""
 
     @abstractmethod
     def _matrix(self, left: Array, right: Array) -> Array: ...
@@ -82,7 +82,18 @@ def _check_ball(points: Array, radius: float) -> None:
 
 @dataclass(frozen=True)
 class Linear(Kernel):
-    """k(x, z) = ⟨x, z⟩ on the ball ‖x‖ ≤ radius."""
+    """The linear kernel, k(x, z) = ⟨x, z⟩, on the ball ‖x‖ ≤ radius.
+
+    Args:
+        radius: The largest norm of a point. It is κ.
+
+    Raises:
+        InputError: If the radius is not positive, or the kernel is called on a point outside the ball.
+
+    Example:
+        >>> Linear(radius=5)([[3, 4]], [[1, 0], [0, 1]]).tolist()
+        [[3.0, 4.0]]
+    """
 
     radius: float
 
@@ -105,7 +116,20 @@ class Linear(Kernel):
 
 @dataclass(frozen=True)
 class Polynomial(Kernel):
-    """k(x, z) = (⟨x, z⟩ + offset)^degree on the ball ‖x‖ ≤ radius."""
+    """The polynomial kernel, k(x, z) = (⟨x, z⟩ + offset)^degree, on the ball ‖x‖ ≤ radius.
+
+    Args:
+        degree: A whole number from 1 up.
+        radius: The largest norm of a point.
+        offset: At least 0, so that the kernel is positive semidefinite.
+
+    Raises:
+        InputError: If an argument is out of range, or the kernel is called on a point outside the ball.
+
+    Example:
+        >>> Polynomial(degree=2, radius=3).kappa
+        10.0
+    """
 
     degree: int
     radius: float
@@ -157,7 +181,19 @@ class _Stationary(Kernel):
 
 
 class Gaussian(_Stationary):
-    """k(x, z) = variance · exp(−‖x − z‖²/(2 bandwidth²))."""
+    """The Gaussian kernel, k(x, z) = variance · exp(−‖x − z‖²/(2 bandwidth²)).
+
+    Args:
+        bandwidth: The length scale.
+        variance: The value of k(x, x), which is κ².
+
+    Raises:
+        InputError: If an argument is not a positive, finite number.
+
+    Example:
+        >>> Gaussian(bandwidth=1)([0], [0, 1]).round(4).tolist()
+        [[1.0, 0.6065]]
+    """
 
     def precise(self, x: Sequence[Any], z: Sequence[Any]) -> Any:
         return self.variance * x[0].context.exp(-(self._precise_distance(x, z, 2) ** 2) / 2)
@@ -168,7 +204,19 @@ class Gaussian(_Stationary):
 
 
 class Laplacian(_Stationary):
-    """k(x, z) = variance · exp(−‖x − z‖₁/bandwidth), with the 1-norm as in scikit-learn."""
+    """The Laplacian kernel, k(x, z) = variance · exp(−‖x − z‖₁/bandwidth), as in scikit-learn.
+
+    Args:
+        bandwidth: The length scale.
+        variance: The value of k(x, x), which is κ².
+
+    Raises:
+        InputError: If an argument is not a positive, finite number.
+
+    Example:
+        >>> Laplacian(bandwidth=1)([0], [0, 1]).round(4).tolist()
+        [[1.0, 0.3679]]
+    """
 
     def precise(self, x: Sequence[Any], z: Sequence[Any]) -> Any:
         return self.variance * x[0].context.exp(-self._precise_distance(x, z, 1))
@@ -179,7 +227,20 @@ class Laplacian(_Stationary):
 
 @dataclass(frozen=True)
 class Matern(_Stationary):
-    """k(x, z) = variance · 2 (r/2)^ν K_ν(r)/Γ(ν), where r = √(2ν) ‖x − z‖/bandwidth."""
+    """The Matérn kernel, k(x, z) = variance · 2 (r/2)^ν K_ν(r)/Γ(ν), where r = √(2ν) ‖x − z‖/bandwidth.
+
+    Args:
+        bandwidth: The length scale.
+        variance: The value of k(x, x), which is κ².
+        nu: The smoothness ν. At 0.5 the kernel is exponential, and it tends to `Gaussian` as ν grows.
+
+    Raises:
+        InputError: If an argument is not a positive, finite number, or `nu` is above 30.
+
+    Example:
+        >>> Matern(nu=0.5)([0], [0, 1]).round(4).tolist()
+        [[1.0, 0.3679]]
+    """
 
     nu: float = 1.5
 
@@ -216,7 +277,19 @@ def require_semidefinite(eigenvalues: NDArray[np.floating[Any]]) -> None:
 
 
 class Gram(Kernel):
-    """k(i, j) = matrix[i, j]. The points are the indices 0, 1, … of the matrix's rows."""
+    """A kernel given by its values, k(i, j) = matrix[i, j]. The points are the rows' indices, from 0.
+
+    Args:
+        matrix: A symmetric, positive semidefinite matrix. Its largest diagonal entry is κ².
+
+    Raises:
+        InputError: If the matrix is not such a one, by more than rounding explains.
+
+    Example:
+        >>> kernel = Gram([[4, 1], [1, 2]])
+        >>> kernel([0], [0, 1]).tolist(), kernel.kappa
+        ([[4.0, 1.0]], 2.0)
+    """
 
     def __init__(self, matrix: ArrayLike) -> None:
         given = finite_array(matrix, "Gram matrix")

@@ -35,6 +35,7 @@ class Fit:
     """‖f_S‖ in the kernel's Hilbert space."""
 
     def predict(self, points: ArrayLike) -> Array:
+        """Return f_S(x) for each point."""
         return self.coefficients @ self.kernel(self.points, points)
 
 
@@ -51,15 +52,32 @@ class Replacements:
     """‖f_{S^i} − f_S‖, the left side of (11)."""
 
     def prediction_changes(self, points: ArrayLike) -> Array:
-        """f_{S^i}(x) − f_S(x), with a column for each x."""
+        """Return f_{S^i}(x) − f_S(x), with a row for each replacement and a column for each x."""
         from_new = self.new_coefficients[:, None] * self.kernel(self.new_points, points)
         return self.coefficient_changes @ self.kernel(self.points, points) + from_new
 
 
 class RegularizationNetwork:
-    """Minimises (1/m) Σ (f(x_j) − y_j)² + λ‖f‖², as scikit-learn's `KernelRidge(alpha=mλ)` does.
+    """Kernel ridge regression: the minimiser of (1/m) Σ (f(x_j) − y_j)² + λ‖f‖², for any λ.
 
-    Building it takes O(m³) time. After that, each λ and each replacement takes O(m²).
+    It is the function that scikit-learn's `KernelRidge(alpha=mλ)` fits. Building the network takes O(m³)
+    time. After that, each λ and each replacement of a point takes O(m²).
+
+    Args:
+        kernel: A kernel such as `Gaussian()`.
+        points: The m inputs, as rows. A flat list is points on a line.
+        labels: A number for each point.
+
+    Raises:
+        InputError: If a value is not finite, a point is outside the kernel's domain, the shapes disagree, or
+            there are more than 30,000 points.
+
+    Example:
+        >>> network = RegularizationNetwork(stabsym.Linear(radius=1), [1, -1], [1, -1])
+        >>> network.fit(lam=1).predict([1]).round(6).tolist()
+        [0.5]
+        >>> network.replace_one(1, new_points=[1], new_labels=[-1]).norm_changes.round(6).tolist()
+        [0.5]
     """
 
     def __init__(self, kernel: Kernel, points: ArrayLike, labels: ArrayLike) -> None:
@@ -79,7 +97,17 @@ class RegularizationNetwork:
         self._rotated_labels: Array = self.labels @ self._vectors
 
     def fit(self, lam: ArrayLike) -> Fit:
-        """The minimiser for one λ, or the whole path for an array of them."""
+        """Find the minimiser for one λ, or for each of an array of them.
+
+        Args:
+            lam: The regularization λ, or an array of values.
+
+        Returns:
+            The fit, with `predict`, `coefficients`, `residuals`, `loo_residuals` and `norm`.
+
+        Raises:
+            InputError: If a λ is not positive, or is too small for doubles to solve the system.
+        """
         alpha = self._alpha(lam)[..., None]
         inverse = 1 / (self._eigenvalues + alpha)
         rotated = inverse * self._rotated_labels
@@ -96,7 +124,20 @@ class RegularizationNetwork:
     def replace_one(
         self, lam: float, new_points: ArrayLike, new_labels: ArrayLike, indices: ArrayLike | None = None
     ) -> Replacements:
-        """Replace point `indices[r]` by new point r, for each r in turn. The default is 0, 1, …."""
+        """Find the exact effect on the minimiser of each replacement of one example, made alone.
+
+        Args:
+            lam: One value of the regularization λ.
+            new_points: The inputs that are put in, one for each replacement.
+            new_labels: Their labels.
+            indices: The example that each one replaces. By default, new point r replaces example r.
+
+        Returns:
+            The changes, as `norm_changes` and `prediction_changes(points)`.
+
+        Raises:
+            InputError: If λ is not usable, or the points, labels and indices do not agree.
+        """
         alpha = self._alpha(lam)
         if alpha.ndim:
             raise InputError("replace_one takes a single λ. Call it once for each.")

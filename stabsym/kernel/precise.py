@@ -16,9 +16,25 @@ MAX_DIGITS = 10_000
 
 
 class PreciseNetwork:
-    """The minimiser of (7) at one λ, as mpmath numbers. Integers, fractions and doubles are taken exactly.
+    """The fit of a `RegularizationNetwork` at one λ, in mpmath numbers of any precision.
 
     Arithmetic on the results runs at the caller's precision, so do it inside `mpmath.workdps`.
+
+    Args:
+        kernel: A kernel such as `Gaussian()`.
+        points: Up to 500 inputs, as rows. Integers, fractions and doubles are taken exactly.
+        labels: A number for each point.
+        lam: The regularization λ.
+        digits: The digits that the results must have right, up to 10,000. Guard digits are added.
+
+    Raises:
+        InputError: If a value is out of range, or the kernel is not positive semidefinite at this precision.
+
+    Example:
+        >>> import mpmath
+        >>> network = PreciseNetwork(stabsym.Linear(radius=1), [1, -1], [1, -1], lam=2)
+        >>> mpmath.nstr(network.predict([1])[0], 30)
+        '0.333333333333333333333333333333'
     """
 
     def __init__(self, kernel: Kernel, points: Any, labels: Any, lam: Any, digits: int = 50) -> None:
@@ -44,28 +60,29 @@ class PreciseNetwork:
                 "The kernel is not positive semidefinite at this precision. A Gram matrix in doubles "
                 "can miss by rounding: give its features to a Linear kernel instead."
             ) from error
-        self.residuals: list[Any] = list(map(_handed_out, solution))
+        self.residuals: list[Any] = list(map(_as_mpf, solution))
         """y_i − f_S(x_i)."""
-        self.coefficients: list[Any] = list(map(_handed_out, solution / alpha))
+        self.coefficients: list[Any] = list(map(_as_mpf, solution / alpha))
 
     def predict(self, points: Any) -> list[Any]:
-        return list(map(_handed_out, self._predictions(self._context(), points)))
+        """Return f_S(x) for each point."""
+        return list(map(_as_mpf, self._predictions(self._context(), points)))
 
     @property
     def norm(self) -> Any:
         """‖f_S‖ in the kernel's Hilbert space."""
         mp = self._context()
-        return _handed_out(mp.sqrt(abs(self._inner(mp, self))))
+        return _as_mpf(mp.sqrt(abs(self._inner(mp, self))))
 
     @property
     def loo_residuals(self) -> list[Any]:
         """y_i − f_{S∖i}(x_i), where removing a point keeps α = mλ."""
         mp = self._context()
         inverse = mp.inverse(self._system(mp)[0])
-        return [_handed_out(mp.convert(c) / inverse[i, i]) for i, c in enumerate(self.coefficients)]
+        return [_as_mpf(mp.convert(c) / inverse[i, i]) for i, c in enumerate(self.coefficients)]
 
     def replaced(self, index: int, point: Any, label: Any) -> "PreciseNetwork":
-        """The network trained with (point, label) in place of example `index`."""
+        """Return the network trained with (point, label) in place of example `index`."""
         if index not in range(len(self.labels)):
             raise InputError(f"The index must be from 0 to {len(self.labels) - 1}, not {index}.")
         points, labels = list(self.points), list(self.labels)
@@ -73,21 +90,21 @@ class PreciseNetwork:
         return PreciseNetwork(self.kernel, points, labels, self.lam, self.digits)
 
     def distance(self, other: "PreciseNetwork") -> Any:
-        """‖f − g‖ to a network with the same kernel: the left side of (11), if one point differs."""
+        """Return ‖f − g‖ to a network with the same kernel: the left side of (11), if one point differs."""
         if other.kernel != self.kernel:
             raise InputError("Networks with different kernels have no distance. Give both the same kernel.")
         mp = self._context()
         square = self._inner(mp, self) - 2 * self._inner(mp, other) + other._inner(mp, other)
-        return _handed_out(mp.sqrt(abs(square)))
+        return _as_mpf(mp.sqrt(abs(square)))
 
     def _context(self) -> Any:
-        """One for each call, so that no other thread can change its precision."""
+        """Make a new mpmath context, so that no other thread can change its precision."""
         mp = mpmath.MPContext()
         mp.dps = self._working_digits
         return mp
 
     def _system(self, mp: Any) -> tuple[Any, Any]:
-        """K + αI, and α."""
+        """Return the matrix K + αI, and α = mλ."""
         alpha = len(self.labels) * _number(mp, self.lam)
         return self._matrix(mp, self.points, self.points) + alpha * mp.eye(len(self.labels)), alpha
 
@@ -110,13 +127,13 @@ class PreciseNetwork:
         return rows
 
 
-def _handed_out(number: Any) -> Any:
-    """As an ordinary mpmath number, with every digit."""
+def _as_mpf(number: Any) -> Any:
+    """Convert a number of a private context to an ordinary mpmath number, with every digit."""
     return mpmath.mp.make_mpf(number._mpf_)
 
 
 def _number(mp: Any, value: Any) -> Any:
-    """`value` at the working precision; mpmath would keep a fraction as a type that its functions refuse."""
+    """Convert `value` to the working precision. mpmath's own form of a fraction fails in its functions."""
     if isinstance(value, Fraction):
         return mp.mpf(value.numerator) / value.denominator
     return mp.convert(value)

@@ -130,7 +130,21 @@ def _rows(name: str, lines: Iterable[Inline]) -> list[tuple[str, Inline]]:
 
 
 def catalogue(*, theory: Theory = None) -> Catalogue:
-    """The bounds, learners and claims, by name."""
+    """List the bounds, learners and claims, as `stabsym list` does.
+
+    Args:
+        theory: A theory file, or several, whose records are added to the built-in ones.
+
+    Returns:
+        A result whose `bounds`, `learners` and `claims` are dictionaries by name.
+
+    Raises:
+        InputError: If a theory file cannot be loaded.
+
+    Example:
+        >>> "eq9" in catalogue().bounds
+        True
+    """
     library = load_library(theory)
     claims = {name: claim.statement for name, claim in claims_about(library).items()}
     return Catalogue(dict(library.bounds), dict(library.learners), claims, library)

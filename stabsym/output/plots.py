@@ -75,9 +75,23 @@ def legend(figure: Figure, axes: Axes) -> None:
 
 
 def save_plot(solution: Solution, path: str | Path, against: str | None = None) -> None:
-    """Draw the bounds' gaps, and any floor, against any quantity, as PNG, PDF or SVG by the suffix.
+    """Draw each bound's gap, and any floor, against one quantity.
 
-    The default is the unknown, or m where that is ε.
+    Args:
+        solution: What `solve` or `optimize` returned for single values.
+        path: The file to write. Its ending chooses PNG, PDF or SVG.
+        against: The quantity on the horizontal axis. By default the unknown, or m where that is ε.
+
+    Raises:
+        InputError: If the file cannot be written, the question has no such quantity, or a value is outside
+            10⁻¹⁰⁰ to 10¹⁰⁰.
+
+    Example:
+        >>> from pathlib import Path
+        >>> solution = stabsym.solve("epsilon", bound="eq9", m=10**6, delta=0.05, lam=0.1, kappa=1, M=1)
+        >>> save_plot(solution, "gap.svg", against="lam")
+        >>> Path("gap.svg").exists()
+        True
     """
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in _METADATA:

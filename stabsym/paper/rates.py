@@ -124,10 +124,29 @@ def rates(
     theory: Theory = None,
     **quantities: Any,
 ) -> Rates:
-    """The order of each bound's gap as m grows. The choices are those of `solve`.
+    """Find the order of each bound's gap as m grows, and where the paper's (9) beats its (10).
 
-    A schedule such as lam="1/sqrt(m)" is put in, as is any of the other `quantities`. Numbers for m, delta,
-    lam and kappa only say where to compare (9) with (10).
+    Args:
+        m: The sample size at which (9) is compared with (10).
+        delta, lam, kappa: A number says where to compare (9) with (10). A formula in m, such as
+            lam="1/sqrt(m)", is a schedule, and is put into every gap.
+        bound: A bound or its name, or several. By default, all that apply to the learner.
+        learner: A learner or its name. By default, ridge.
+        beta: Your own replace-one stability, as a formula, in place of a learner.
+        loss: The loss of the clipped prediction, for the bound `loo`.
+        theory: A theory file, or several.
+        **quantities: Values or schedules for any other quantities.
+
+    Returns:
+        A result whose `rates` give each gap's exponent of m, for λ ∝ m^(−a). `lambda_crossing` and
+        `delta_crossing` say where (9) and (10) cross.
+
+    Raises:
+        InputError: If a name or value is bad, or a condition fails for every large m.
+
+    Example:
+        >>> rates(bound="mcdiarmid", beta="1/m").rates[0].exponent
+        -1/2
     """
     library, place = load_library(theory), {"m": m, "delta": delta, "lambda": lam, "kappa": kappa}
     schedules = formulas_among({name: value for name, value in place.items() if name != "m"})

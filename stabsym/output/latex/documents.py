@@ -25,9 +25,26 @@ _LAYOUTS = (
 def write_report(
     result: Result, directory: str | Path, *, pdf: bool = True, notation: Notation = None
 ) -> Written:
-    """Write a LaTeX report of `result` and a fragment to `\\input`, and a PDF if TeX is installed.
+    r"""Write a LaTeX report of a result, a fragment to `\input`, and a PDF if TeX is installed.
 
-    `notation` gives your own symbols, as in {"m": "n"}.
+    Args:
+        result: What `solve`, `optimize`, `formula`, `rates`, `prove`, `verify`, `certify`, `plan` or `report`
+            returned. Answers to array questions have no report.
+        directory: The folder to write in, which is made if need be. The files are named after the command.
+        pdf: Whether to run TeX.
+        notation: Your own symbols, by the names of ours, as in {"m": "n"}.
+
+    Returns:
+        The paths `tex`, `fragment` and `pdf` (None if there is none), and any `warnings` from TeX.
+
+    Raises:
+        InputError: If the result has no report, the notation clashes, or the folder cannot be written.
+        StabsymError: If TeX fails. An earlier report is then untouched.
+
+    Example:
+        >>> files = write_report(stabsym.formula("m", bound="eq9"), "review", pdf=False)
+        >>> files.tex.name, files.fragment.name
+        ('formula.tex', 'formula-fragment.tex')
     """
     content = _content(result, notation)
     whole, part = document(content), fragment(content)
@@ -36,9 +53,21 @@ def write_report(
 
 
 def latex(result: Result | Bound | Learner, *, notation: Notation = None) -> str:
-    """LaTeX for `\\input`, with no preamble and no figure. It takes your document's theorem numbers.
+    r"""Write a result as LaTeX to `\input`, with no preamble or figure. It takes your theorem numbers.
 
-    A bound or a learner gives one theorem. `notation` gives your own symbols, as in {"m": "n"}.
+    Args:
+        result: Any result that `write_report` takes; or a bound or a learner, which gives one theorem.
+        notation: Your own symbols, by the names of ours, as in {"m": "n"}.
+
+    Returns:
+        The LaTeX source.
+
+    Raises:
+        InputError: If the result has no report, or the notation clashes.
+
+    Example:
+        >>> "R_n(f_S)" in latex(stabsym.catalogue().bounds["mcdiarmid"], notation={"m": "n"})
+        True
     """
     if isinstance(result, Bound | Learner):
         return theorem(result, read_notation(notation))

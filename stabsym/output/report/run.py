@@ -63,11 +63,34 @@ def report(
     notation: Notation = None,
     progress: Progress = silent,
 ) -> Report:
-    """Prove, verify and evaluate every bound, try them on a table, and write the report in `directory`.
+    """Prove, verify and evaluate every bound, try them on a table, and write the full report.
 
-    The table is a file or a data frame, and by default the shipped diamonds. The arguments that describe it
-    are those of `certify`. With `pdf=False`, or without TeX, only the LaTeX source is written.
-    `theory` is a file of your own bounds, learners and derivations, and `notation` gives your own symbols.
+    Args:
+        file: The table, as a path or a data frame. By default, the shipped diamonds.
+        target: The column of numbers to predict. A table of your own needs one.
+        label_range, delta, drop: As for `certify`.
+        seed: Draws the order of the rows, and seeds the search for counterexamples.
+        decimal, dates, sheet, encoding, header: How to read the table, as for `certify`.
+        directory: The folder to write in.
+        pdf: Whether to run TeX, if it is installed.
+        theory: A file of your own bounds, learners and derivations, or several.
+        notation: Your own symbols, by the names of ours, as in {"m": "n"}.
+        progress: Called with the name of a stage, the units done and the units in all.
+
+    Returns:
+        The findings. `passed` says whether every derivation held and no claim was refuted, and `files` has
+        the paths.
+
+    Raises:
+        InputError: If the table or an option is bad. Nothing is then written.
+        StabsymError: If TeX fails.
+
+    Example:
+        A report takes about a minute, so the tests run it elsewhere.
+
+        >>> findings = report(directory="review", pdf=False)  # doctest: +SKIP
+        >>> findings.passed, findings.files.tex.name  # doctest: +SKIP
+        (True, 'report.tex')
     """
     level, reading = read_delta(delta), Reading(decimal, dates, sheet, encoding, header)
     seed = require_whole("seed", seed, 0, 2**63 - 1)
