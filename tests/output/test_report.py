@@ -1,6 +1,6 @@
 """The main job. The default report is built once, and other tables reuse what does not depend on them.
 
-The search is of a few claims only. The falsifier's own tests and tests/released run the whole of it.
+The search is of a few claims only. The falsifier's own tests run the whole of it.
 """
 
 import json
@@ -9,24 +9,28 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 import sympy as sp
 
 from stabsym import latex, prove, verify
+from stabsym.output import plots
 from stabsym.output.latex.compiling import publish
 from stabsym.output.latex.standings import Scope
 from stabsym.output.report import run as running
 from stabsym.output.report.appendix import Appendix
 from stabsym.paper.appendix import shortened
 from stabsym.theory.claims import claims_about
+from stabsym.theory.kinds import Stability
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import m
 from stabsym.theory.trust import Trust
 
 EXAMPLE = Path(__file__).parents[2] / "reports" / "report.tex"
 APPENDIX = sorted((Path(running.__file__).parents[1] / "latex" / "templates" / "appendix").glob("*.tex"))
+FORMULAS = {*builtin().derivations, *(each.name for each in builtin().statements)}
 SEARCHED = ("eq8", "beta", "logistic-beta-remove-one", "gap-moment", "eq11")
 
 
@@ -47,6 +51,12 @@ def quick(default, monkeypatch, tmp_path):
     monkeypatch.setattr(running, "_sample_size", lambda given, library: next(sizes))
     monkeypatch.setattr(running, "second_process", ThreadPoolExecutor)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes most of the time of a report that is not compiled."""
+    monkeypatch.setattr(plots, "rendered", lambda *_, **options: b"")
 
 
 def test_the_default_report_compiles_cleanly_and_leads_with_the_findings(default, program, pdf_text):
@@ -112,7 +122,7 @@ def test_degenerate_tables_get_a_clean_report(columns, quick, cli, recwarn):
     assert not [warning for warning in recwarn if warning.category in (RuntimeWarning, UserWarning)]
 
 
-def test_a_failed_check_leads_the_report_and_sets_the_status(default, quick, cli, monkeypatch):
+def test_a_failed_check_leads_the_report_and_sets_the_status(default, quick, no_figures, cli, monkeypatch):
     errata = (replace(default.verification.errata[0], reproduced=False),)
     monkeypatch.setattr(running, "verify", lambda *_, **options: replace(default.verification, errata=errata))
     Path("t.csv").write_text("x,y\n" + "".join(f"{i % 5},{i % 3}\n" for i in range(20)))
@@ -122,14 +132,57 @@ def test_a_failed_check_leads_the_report_and_sets_the_status(default, quick, cli
     assert "A check failed" in Path(answer["tex"]).read_text(encoding="utf-8")
 
 
-def test_the_appendix_states_and_proves_every_built_in_result(default):
-    source = default.files.tex.read_text(encoding="utf-8")
+def test_the_json_has_the_keys_that_were_released(default):
+    released = json.loads((Path(__file__).parents[1] / "released" / "version-1.0.json").read_text("utf-8"))
+
+    def has(value, key, *deeper):
+        return any(
+            key in each and (not deeper or has(each[key], *deeper))
+            for each in (value if isinstance(value, list) else [value])
+            if isinstance(each, dict)
+        )
+
+    found = default.to_dict()
+    assert [path for path in released["keys"]["report"].split() if not has(found, *path.split("."))] == []
+
+
+@pytest.fixture(scope="module")
+def results(default):
+    """Each result of the appendix, in order: its statement, the formulas that it names, and its proof."""
+    source = default.files.tex.read_text(encoding="utf-8").replace(r"\stabsymbreak{}", "")
+    found = []
     appendix = source[source.index("Appendix: statements") :]
+    for text in re.split(r"(?=\\begin\{stabsym(?:theorem|lemma|named)\})", appendix)[1:]:
+        parts = re.match(
+            r"(.*?)Standing\.(.*?)\\end\{stabsym\w+\}.*?\\begin\{proof\}(.*?)\\end\{proof\}", text, re.S
+        )
+        assert parts, f"No proof follows {text[:200]}"
+        names = set(re.findall(r"\\texttt\{([\w-]+)\}[,.]", parts[2])) & FORMULAS
+        found.append(SimpleNamespace(statement=parts[1], names=names, proof=parts[3]))
+    return found
+
+
+def test_the_appendix_states_and_proves_every_bound_stability_and_loss_bound(results):
+    wanted = set(builtin().bounds)
+    for learner in builtin().learners.values():
+        formulas = [learner.loss_bound, *(getattr(learner, kind) for kind in Stability)]
+        wanted |= {each.name for each in builtin().statements_of(learner) if each.formula in formulas}
+    assert wanted - {name for each in results for name in each.names} == set()
     for name in ("Theorem A", "Lemma B", "Theorem C", "Theorem D", "Theorem P"):
-        assert rf"\begin{{stabsymnamed}}{{{name}}}" in appendix
-    results = re.findall(r"\\begin\{stabsym(?:theorem|lemma|named)\}", appendix)
-    assert len(results) == appendix.count(r"\begin{proof}") == appendix.count("Standing.") > 20
-    assert r"\stabsymstep" not in appendix
+        assert any(each.statement.startswith(rf"\begin{{stabsymnamed}}{{{name}}}") for each in results)
+    for each in results:
+        assert set(re.findall(r"\\label\{gap-([\w-]+)\}", each.statement)) <= each.names
+        assert "$" in each.proof or r"ref{" in each.proof, each.statement
+
+
+def test_no_proof_in_the_appendix_rests_on_a_later_result(results):
+    for place, each in enumerate(results):
+        later = results[place + 1 :]
+        labels = {label for one in later for label in re.findall(r"\\label\{(.*?)\}", one.statement)}
+        assert not labels & set(re.findall(r"ref\{(.*?)\}", each.proof)), each.statement
+        derivations = (builtin().derivations[name] for name in each.names & builtin().derivations.keys())
+        recalled = {step.lemma.name for one in derivations for step in one.steps if step.lemma}
+        assert not recalled & set().union(*(one.names for one in later)), each.statement
 
 
 def test_each_standing_in_the_report_is_that_of_the_theorem_as_stated(default):
@@ -240,7 +293,7 @@ def test_a_users_table_leads_and_their_theory_is_among_the_findings(with_theory,
     ],
     ids=["refuted", "not proved"],
 )
-def test_a_users_false_claim_or_proof_fails_the_report(line, said, with_theory, cli):
+def test_a_users_false_claim_or_proof_fails_the_report(line, said, with_theory, no_figures, cli):
     Path("mine.py").write_text(THEORY[: THEORY.index("proved =")] + line)
     run = cli("report", "t.csv", "--target", "y", "--theory", "mine.py", "--no-pdf")
     assert run.returncode == 1 and said in " ".join(run.stdout.split())

@@ -106,7 +106,7 @@ CASES = {
         ["error rate", "R&D"],
     ),
     "plan": (lambda: stabsym.plan(table(), "y", 0.1), ["no guarantee"]),
-    "formula": (lambda: stabsym.formula("delta", bound="eq9"), ["exp"]),
+    "formula": (lambda: stabsym.formula("delta", bound="eq9"), ["A formula from a bound", "δ ≥"]),
     "no learner": (
         lambda: stabsym.solve("d", m=10**5, epsilon=0.1, delta=0.05, M=1, bound="vc", theory=THEORIES),
         ["largest", "unchecked", "uses no stability", "rounded down"],

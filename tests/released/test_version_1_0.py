@@ -85,11 +85,6 @@ def test_json_keys(cli, table, tmp_path, monkeypatch, result, command):
     assert set(RELEASED["keys"][result].split()) <= paths(json.loads(cli(*command.split(), "--json").stdout))
 
 
-def test_the_reports_json_keys(table, tmp_path):
-    report = stabsym.report(table, "y", directory=tmp_path, pdf=False)
-    assert set(RELEASED["keys"]["report"].split()) <= paths(report.to_dict())
-
-
 def test_names():
     catalogue = stabsym.catalogue()
     assert set(RELEASED["claims"].split()) <= set(catalogue.claims)
