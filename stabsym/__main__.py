@@ -53,7 +53,7 @@ def main() -> None:
 
 
 def _load() -> Callable[..., object]:
-    """Start-up makes many objects that live to the end. Searching them for garbage is slow."""
+    """Build the application with the garbage collector off. What start-up makes lives to the end anyway."""
     atexit.register(gc.freeze)
     gc.disable()
     try:
@@ -87,7 +87,7 @@ def _fail(message: str) -> None:
 
 
 def _drop_output() -> None:
-    """Python flushes again on the way out, and would report the same failure with a traceback."""
+    """Discard standard output, or Python's last flush would report the same failure with a traceback."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

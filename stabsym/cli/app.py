@@ -42,7 +42,7 @@ COMMANDS: dict[str, Command] = {
 
 
 def application(arguments: Sequence[str]) -> typer.Typer:
-    """Only the command that is called gets its flags, since those can depend on a theory file."""
+    """Build the application. Only the called command gets its flags, which can depend on a theory file."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,

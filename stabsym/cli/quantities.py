@@ -92,7 +92,7 @@ def _option(name: str, quantity: "Quantity") -> Any:
 
 
 def _listed(name: str, given: list[str]) -> list[str]:
-    """A comma between brackets, as in min(1, m), belongs to a formula."""
+    """Split a flag's values at commas. One between brackets, as in min(1, m), belongs to a formula."""
     values, depth = [""], 0
     for sign in ",".join(given):
         depth += (sign == "(") - (sign == ")")

@@ -8,7 +8,10 @@ _PARTS = (sp.log, sp.Min, sp.Max, sp.Piecewise)
 
 
 def abbreviated(formula: sp.Expr) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]]:
-    """The formula in the names, and each name's value, which may use the names after it."""
+    """Return the formula with short names for its repeated parts, and the value of each name.
+
+    A value may use the names that come after it.
+    """
     taken = {symbol.name for symbol in formula.free_symbols}
     names = [sp.Symbol(name, positive=True) for name in "abcdfgh" if name not in taken]
     lines = sp.Tuple(formula)

@@ -18,7 +18,10 @@ def on_command_line() -> Iterator[None]:
 
 
 def option(keyword: str, value: str | int | None = None, *, flag: str | None = None) -> str:
-    """`--dates dmy` or `dates='dmy'`, for a message. `flag` is the flag's name, if it is not the keyword."""
+    """Write an option for a message: `--dates dmy` on the command line, and `dates='dmy'` in Python.
+
+    `flag` is the flag's name, where that is not the keyword.
+    """
     if not _ON_COMMAND_LINE.get():
         return f"{keyword}={'' if value is None else repr(value)}"
     name = f"--{flag or keyword.replace('_', '-')}"
@@ -28,5 +31,5 @@ def option(keyword: str, value: str | int | None = None, *, flag: str | None = N
 
 
 def switch(keyword: str) -> str:
-    """`--all` or `all=True`, for a message."""
+    """Write an option that takes no value: `--all` on the command line, and `all=True` in Python."""
     return option(keyword) if _ON_COMMAND_LINE.get() else f"{keyword}=True"

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 
 def words(prose: str) -> str:
-    """Nothing in it is taken for HTML, a link, emphasis, mathematics or the edge of a cell."""
+    """Escape text, so that none of it is taken for HTML, a link, emphasis, mathematics or a cell's edge."""
     return re.sub(r"[\\`*_\[\]$|#~]", r"\\\g<0>", escape(" ".join(prose.split()), quote=False))
 
 
 def inline(formula: sp.Basic | str) -> str:
-    """Mathematics, from SymPy or from LaTeX of ours, that can stand in a cell."""
+    """Write a SymPy formula, or LaTeX of ours, as inline mathematics that can stand in a table's cell."""
     from stabsym.core.notation import latex
 
     source = formula if isinstance(formula, str) else latex(formula)
@@ -25,5 +25,5 @@ def inline(formula: sp.Basic | str) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """The cells are Markdown already."""
+    """Lay out a Markdown table. The cells must be Markdown already."""
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))

@@ -18,7 +18,7 @@ def latex(expression: sp.Basic) -> str:
 
 
 def text(expression: sp.Basic) -> str:
-    """In the syntax of `--beta` and `--claim`, where that has the functions."""
+    """Print a formula as plain text, in the syntax of `--beta` and `--claim` where that has the functions."""
     return str(_Text().doprint(expression)).replace("**", "^")
 
 
@@ -37,7 +37,10 @@ def _factor_rank(factor: sp.Expr) -> tuple[int, int, str]:
 
 
 def _terms(total: sp.Add) -> list[sp.Expr]:
-    """Positive terms first, then those without a root, then the shorter; a long polynomial by degree."""
+    """Order a sum's terms: positive ones first, then those without a root, then the shorter.
+
+    A long polynomial goes by degree.
+    """
     if len(total.args) > 2 and len(symbols := total.free_symbols) == 1:
         return sorted(total.args, key=lambda term: (-term.as_coeff_exponent(*symbols)[1], str(term)))
     return sorted(total.args, key=_term_rank)
@@ -50,7 +53,7 @@ def _term_rank(term: sp.Expr) -> tuple[bool, bool, int, str]:
 
 
 def _layout(product: sp.Expr) -> tuple[str, list[sp.Expr], list[sp.Expr], sp.Expr | None]:
-    """The sign, numerator and denominator, and the radicand that several roots merge into."""
+    """Split a product into its sign, numerator, denominator, and the radicand that its roots merge into."""
     coefficient, rest = product.as_coeff_Mul()
     factors = list(sp.Mul.make_args(rest))
     roots = [factor for factor in factors if _is_root(factor)]

@@ -12,7 +12,7 @@ MAX_EXPONENT = 100_000
 
 
 def exact(value: object, name: str) -> Fraction:
-    """`value` as a fraction. A float means the decimal that it prints as, so 0.1 is 1/10."""
+    """Read a user's number as a fraction. A float means the decimal that it prints as, so 0.1 is 1/10."""
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
     written = str(value)
@@ -33,7 +33,7 @@ def exact(value: object, name: str) -> Fraction:
 
 
 def is_numeral(text: str) -> bool:
-    """Whether it is meant as a number, even as one that `exact` refuses."""
+    """Tell whether text is meant as a number, even as one that `exact` refuses."""
     try:
         return all(Decimal(part) is not None for part in text.split("/", 1))
     except InvalidOperation:
@@ -41,7 +41,7 @@ def is_numeral(text: str) -> bool:
 
 
 def written(value: Fraction) -> str:
-    """A number, exactly, in a form that reads back."""
+    """Write a number exactly, in a form that `exact` reads back."""
     top, bottom = Decimal(value.numerator), Decimal(value.denominator)
     context = Context(prec=MAX_LENGTH, Emin=MIN_EMIN, Emax=MAX_EMAX)
     number = context.normalize(context.divide(top, bottom))

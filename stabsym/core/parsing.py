@@ -38,7 +38,7 @@ _MARK = "ǂ"
 
 
 def parse_formula(text: str, symbols: Symbols) -> sp.Expr:
-    """The expression that `text` spells with `symbols`, numbers, + - * / ^ ** and a few functions."""
+    """Parse a formula of `symbols`, numbers, + - * / ^ ** and a few functions. No code is run."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text):,} characters. The limit is {MAX_LENGTH}.")
     source = " ".join(text.replace("^", "**").split())
@@ -87,7 +87,7 @@ def parse_formula(text: str, symbols: Symbols) -> sp.Expr:
 
 
 def parse_condition(text: str, symbols: Symbols) -> sp.Rel:
-    """One comparison of two formulas, left as it is written."""
+    """Parse one comparison of two formulas, and leave it unsimplified."""
     parts = _COMPARISON.split(text)
     if len(parts) != 3:
         raise InputError(
@@ -100,7 +100,7 @@ def parse_condition(text: str, symbols: Symbols) -> sp.Rel:
 
 
 def as_formula(given: object, symbols: Symbols) -> sp.Expr:
-    """From text, a number or SymPy. Symbols match by name, so a user's own Symbol("m") is our m."""
+    """Make a formula from text, a number or SymPy. Symbols match by name, so any Symbol("m") is our m."""
     if isinstance(given, sp.Expr):
         return _renamed(given, symbols)
     return parse_formula(str(given), symbols)
@@ -115,7 +115,7 @@ def as_condition(given: object, symbols: Symbols) -> sp.Rel:
 
 
 def plain(expression: sp.Basic) -> sp.Basic:
-    """A user's SymPy object with floats as the decimals that they print as, and only natural logarithms."""
+    """Rewrite a user's SymPy object with exact decimals for floats, and with only natural logarithms."""
     decimals = {number: sp.Rational(repr(float(number))) for number in expression.atoms(sp.Float)}
     return expression.xreplace(decimals).replace(
         lambda part: isinstance(part, sp.log) and len(part.args) == 2, lambda part: sp.log(*part.args)
@@ -149,7 +149,7 @@ def _check_exponent(exponent: sp.Expr, written: str) -> None:
 
 
 def _size(part: sp.Expr) -> sp.Expr:
-    """The largest number that multiplying it out can give."""
+    """Bound the largest number that multiplying out the expression can give."""
     if part.is_number:
         return abs(part.evalf(5, maxn=10)) if not part.is_Rational else abs(part)
     if part.is_Add or part.is_Mul:

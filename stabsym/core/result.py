@@ -11,7 +11,7 @@ Progress = Callable[[str, int, int], None]
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """The default progress callback: library code prints nothing."""
+    """Ignore a report of progress. This is the default callback, since library code prints nothing."""
 
 
 class Result(ABC):
@@ -22,7 +22,7 @@ class Result(ABC):
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+        """Return the object that `--json` prints."""
 
     def describe(self) -> Document:
         """Return the blocks that the terminal and a notebook both show."""

@@ -9,14 +9,14 @@ UP, DOWN, NEAREST = ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 
 
 def rounded(value: Number, digits: int, side: str = NEAREST) -> Decimal:
-    """To so many significant digits, with no trailing zeros. A float is the decimal that it prints as."""
+    """Round to significant digits, with no trailing zeros. A float is the decimal that it prints as."""
     top, bottom = value.as_integer_ratio() if isinstance(value, Fraction | int) else (Decimal(str(value)), 1)
     context = Context(digits, side, MIN_EMIN, MAX_EMAX)
     return context.normalize(context.divide(top, bottom))
 
 
 def double_above(value: Fraction) -> float:
-    """The least double that is at least `value`, both as stored and as the decimal that it prints as."""
+    """Return the least double that is at least `value`, both as stored and as printed."""
     try:
         double = float(value)
     except OverflowError:

@@ -19,9 +19,10 @@ class Marked(str):
 
 
 def marked(sentence: str, **values: object) -> Marked:
-    """Mathematics, in plain Unicode, stands between dollar signs: `marked("If $k(x, x) ≤ κ²$, stop.")`.
+    """Make a sentence whose mathematics, in plain Unicode, stands between dollar signs.
 
-    `{name}` is replaced by that value, whose own dollar signs mark nothing.
+    An example is `marked("If $k(x, x) ≤ κ²$, stop.")`. `{name}` is replaced by that value, whose own dollar
+    signs mark nothing.
     """
     parts: list[Part] = []
     for index, stretch in enumerate(sentence.split("$")):
@@ -32,7 +33,7 @@ def marked(sentence: str, **values: object) -> Marked:
 
 
 def joined(sentences: Iterable[str], between: str = " ") -> Marked:
-    """As `str.join`, but with each sentence's marks kept."""
+    """Join sentences as `str.join` does, and keep the marks of their mathematics."""
     return with_parts([part for each in sentences for part in ((between, False), *parts_of(each))][1:])
 
 

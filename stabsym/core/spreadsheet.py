@@ -20,5 +20,5 @@ def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
 
 
 def _as_text(cell: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running the cell."""
+    """Put an apostrophe before a cell that a spreadsheet would otherwise run as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

@@ -7,12 +7,12 @@ WIDTH = 100
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out, so that a user's text cannot command the terminal."""
+    """Spell out control characters, so that a user's text cannot command the terminal."""
     return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
 
 
 def columns(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> str:
-    """Rows in aligned columns; those in `right` are aligned to the right."""
+    """Lay out rows in aligned columns. Those in `right` are aligned to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     padded = (
         [cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row)]
@@ -26,7 +26,7 @@ def section(title: str, items: Iterable[str]) -> str:
 
 
 def wrapped(paragraph: str, first: str = "", rest: str = "") -> str:
-    """`first` and `rest` go before the first line and the others."""
+    """Wrap a paragraph, with `first` before its first line and `rest` before the others."""
     return textwrap.fill(
         paragraph, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
     )

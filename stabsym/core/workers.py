@@ -34,7 +34,7 @@ def in_parallel(tasks: Iterable[Any], jobs: int) -> Iterable[Any]:
 
 @contextmanager
 def second_process() -> Iterator[Executor]:
-    """One worker, which is stopped on the way out. Each side keeps to one core."""
+    """Start one worker process, and stop it on the way out. It and this process keep to one core each."""
     worker = loky.ProcessPoolExecutor(
         max_workers=1,
         initializer=_follow,
@@ -50,7 +50,7 @@ def second_process() -> Iterator[Executor]:
 
 @contextmanager
 def _deaf_children() -> Iterator[None]:
-    """Processes started here ignore Ctrl-C even while they load, when it would print a traceback."""
+    """Ignore Ctrl-C while processes start. They inherit that, and so print no traceback as they load."""
     previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield

@@ -174,7 +174,7 @@ class _Stationary(Kernel):
         return Fraction(self.variance)
 
     def _check_domain(self, points: Array) -> None:
-        """The domain is the whole space."""
+        """Accept every point, since the domain is the whole space."""
 
     def _precise_distance(self, x: Sequence[Any], z: Sequence[Any], order: int) -> Any:
         return x[0].context.norm([a - b for a, b in zip(x, z, strict=True)], order) / self.bandwidth

@@ -75,6 +75,6 @@ def _finish_bars(axes: Axes, title: str, loss: str) -> None:
 
 
 def _tick(label: str) -> str:
-    """The figure's fonts have Latin, Greek and Cyrillic letters. The table beside it has the whole name."""
+    """Shorten a class's name, with ? for letters that the fonts lack. The table has the whole name."""
     shown = "".join(sign if sign.isprintable() and ord(sign) < 0x460 else "?" for sign in label)
     return shown if len(shown) <= _LONGEST_LABEL else f"{shown[: _LONGEST_LABEL - 1]}…"

@@ -64,7 +64,7 @@ def rendered(draw: Callable[[Figure], None], kind: str = "pdf", height: float = 
 
 
 def pen(bound: Bound, rivals: Sequence[Bound] = ()) -> dict[str, Any]:
-    """A bound looks the same in every figure. A user's own come after ours."""
+    """Return a bound's colour and dashes, which are the same in every figure. A user's come after ours."""
     place = list(dict.fromkeys([*builtin().bounds, *(rival.name for rival in rivals)])).index(bound.name)
     lap, colour = divmod(place, len(_COLOURS))
     return {"color": _COLOURS[colour], "linestyle": _DASHES[(colour + lap) % len(_DASHES)]}
@@ -103,7 +103,7 @@ def save_plot(solution: Solution, path: str | Path, against: str | None = None) 
 
 
 def plot_variable(solution: Solution, against: str | None = None) -> sp.Symbol:
-    """The horizontal axis, once it is sure that the solution can be drawn against it."""
+    """Return the symbol for the horizontal axis, or refuse one that the solution cannot be drawn against."""
     question = solution.question
     axes = {
         name: each.symbol for name, each in question.quantities.items() if each.symbol not in (epsilon, N)
@@ -128,7 +128,10 @@ def plot_variable(solution: Solution, against: str | None = None) -> sp.Symbol:
 
 
 def draw_solution(solution: Solution, variable: sp.Symbol, figure: Figure) -> None:
-    """The other quantities stay as given, and the unknown at its best value. Dots mark the answers."""
+    """Draw each bound's gap against `variable`, with a dot at its answer.
+
+    The other quantities stay as given, and the unknown at its best value.
+    """
     question, axes = solution.question, figure.subplots()
     view = _View(solution, variable)
     xs = view.xs
@@ -155,7 +158,7 @@ def draw_solution(solution: Solution, variable: sp.Symbol, figure: Figure) -> No
 
 
 def _title(solution: Solution) -> str:
-    """Short enough to leave room for the axes, whatever the names and however many digits were asked for."""
+    """Write a title that leaves room for the axes, whatever the names and the number of digits."""
     headline = re.sub(r"(\.\d{20})\d+", r"\1…", solution.headline).replace(
         solution.bound, _short(solution.bound)
     )
@@ -191,7 +194,7 @@ class _View:
         return self.curve(objective(gap) if question.unknown == OPTIMUM else gap, x)
 
     def line(self, bound: Bound) -> Any:
-        """The heights at `xs`, and NaN where the bound does not apply."""
+        """Return a bound's heights at `xs`, with NaN where it does not apply."""
         question, variable = self.solution.question, self.variable
         met = np.full(len(self.xs), not question.breach(bound, self.solution.values))
         for need in self._needs(bound):
@@ -205,7 +208,7 @@ class _View:
         return np.where(met, self.height(bound, self.xs), np.nan)
 
     def mark(self, bound: Bound) -> float | None:
-        """A bound applies at its own answer, but perhaps not at another bound's."""
+        """Return where a bound gets its dot, or None if it does not apply at the fixed values."""
         is_own = self.variable == self.solution.question.variable
         return self.marks.get(bound) if is_own or all(map(self._is_met, self._needs(bound))) else None
 
@@ -218,13 +221,13 @@ class _View:
         return [need for need in needs if need.resolved.free_symbols <= {self.variable, *self.fixed}]
 
     def _is_met(self, need: Condition) -> bool:
-        """Exactly, since a tie is common: η = 2/s."""
+        """Check a condition in exact arithmetic, since ties such as η = 2/s are common."""
         exact = {symbol: Fraction(value) for symbol, value in self.fixed.items()} | self.solution.values
         return is_met(need.resolved, exact)
 
 
 def _draw_bounds(view: _View, axes: Axes) -> None:
-    """Those that the answer prints, best first. The rest are faint, and do not stretch the axes."""
+    """Draw the bounds that the answer prints, best first. The rest are faint, and do not stretch the axes."""
     solution, question = view.solution, view.solution.question
     for answer in solution.shown:
         bound = answer.bound
@@ -244,7 +247,7 @@ def _draw_bounds(view: _View, axes: Axes) -> None:
 
 
 def _draw_band(view: _View, floor: Floor, axes: Axes) -> None:
-    """The worst case lies between the hard distribution's gap and the least of the bounds."""
+    """Shade the band that holds the worst case: from the hard distribution's gap to the least bound."""
     question, variable = view.solution.question, view.variable
     least = np.fmin.reduce([view.line(bound) for bound in question.contenders])
     nodes = np.unique(np.linspace(0, len(view.xs) - 1, _BAND_POINTS).astype(int))
@@ -276,11 +279,11 @@ def _span(quantity: Quantity, marks: list[float]) -> Any:
 
 
 def _short(name: str) -> str:
-    """Both ends of a long name, since either may tell it from another."""
+    """Shorten a long name to its two ends, since either may tell it from another."""
     half = _NAME_WIDTH // 2
     return name if len(name) <= _NAME_WIDTH else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def _plain(name: str) -> str:
-    """Matplotlib reads $ as mathematics, and hides a label that starts with an underscore."""
+    """Escape a label. Matplotlib reads $ as mathematics, and hides a label that starts with an underscore."""
     return " " * name.startswith("_") + name.replace("$", r"\$")

@@ -28,7 +28,7 @@ _LETTERS = {
 
 @cache
 def _formulas() -> dict[str, sp.Expr]:
-    """By name: the statements, the derivations' conclusions, and the parts that are given a symbol."""
+    """Return by name the statements, the derivations' conclusions, and the parts that are given a symbol."""
     library = builtin()
     stated = {name: d.conclusion.rhs for name, d in library.derivations.items() if d.conclusion.is_Relational}
     stated |= {statement.name: statement.formula for statement in library.statements}
@@ -58,7 +58,7 @@ def _formulas() -> dict[str, sp.Expr]:
 
 
 def shortened(name: str, *parts: str) -> sp.Expr:
-    """The formula of that name, with a symbol for each of the `parts`, in turn."""
+    """Return the formula of that name, with a symbol for each of the `parts`, in turn."""
     formula = _formulas()[name]
     for part in parts:
         formula = _with_symbol(formula, _formulas()[part], sp.Symbol(part, positive=True))

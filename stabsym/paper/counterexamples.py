@@ -21,7 +21,7 @@ _w = sp.Symbol("w", real=True)
 
 
 def _slope(x: sp.Expr, y: sp.Expr, weight: sp.Expr) -> sp.Expr:
-    """The ridge fit with a linear kernel, where one point (x, y) makes up the whole sample."""
+    """Return the slope that linear ridge fits to a sample of the one point (x, y), with λ = `weight`."""
     curvature, pull = sp.Poly(sp.diff((_w * x - y) ** 2 + weight * _w**2, _w), _w).all_coeffs()
     return -pull / curvature
 
@@ -31,7 +31,7 @@ def _as_printed(expression: sp.Expr) -> sp.Expr:
 
 
 def _one_input(k: sp.Expr, weight: int) -> tuple[dict[sp.Symbol, sp.Expr], sp.Expr, sp.Expr]:
-    """The quantities for one input with k(x, x) = k and m = B = 1, and the slopes for the labels 1 and −1."""
+    """Set up one input with k(x, x) = k and m = B = 1. Return the values, and the slopes for y = ±1."""
     given = {kappa: sp.sqrt(k), lam: sp.S(weight), m: sp.S.One, B: sp.S.One}
     first, second = (_slope(given[kappa], sp.S(label), given[lam]) for label in (1, -1))
     return given | {M: LOSS_BOUND.subs(given)}, first, second

@@ -120,7 +120,10 @@ class Example:
 
 
 def work_example(split: Split, failure: Fraction, library: Library | None = None) -> Example:
-    """Each bound holds at every λ of the grid at once, except with probability `failure`."""
+    """Fit the network along the grid of λ, and evaluate each bound and the change that (11) limits.
+
+    Each bound holds at every λ of the grid at once, except with probability `failure`.
+    """
     count = min(_MOST_FITTED, len(split.others) * 4 // 5)
     fitted, tested = split.others[:count], split.others[count:][:_MOST_TESTED]
     points, labels, fresh, fresh_labels = (*_rows(split, fitted), *_rows(split, tested))
@@ -182,7 +185,7 @@ def work_example(split: Split, failure: Fraction, library: Library | None = None
 
 
 def _gap(bound: Bound, learner: Learner, known: Mapping[sp.Symbol, Fraction]) -> float:
-    """Infinite where the bound is not known to apply, as when it has assumptions of its own."""
+    """Return a bound's gap, or infinity where it is not known to apply, as under its own assumptions."""
     values = {p.symbol: p.read(p.default) for p in bound.parameters if p.default is not None} | dict(known)
     taken = provided(bound, learner, derived=True)
     gap, *conditions = (
@@ -214,6 +217,6 @@ def _errors(predictions: Array, labels: Array) -> Array:
 
 
 def _bandwidth(pilot: Array) -> float:
-    """The median distance between distinct points. With one binary column most distances are 0."""
+    """Return the median distance between distinct points. With one binary column most distances are 0."""
     distances = pdist(pilot)
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0

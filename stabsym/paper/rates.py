@@ -86,7 +86,7 @@ class Rates(Result):
         }
 
     def cells(self, each: Rate) -> tuple[str, str, str]:
-        """Its name, for which a it tends to 0, and what it does at λm = ln ln m, or with no λ."""
+        """Return a rate's name, the a for which it tends to 0, and whether it converges at λm = ln ln m."""
         name = self.trust[each.name].flagged(each.name)
         if each.converges_below is None:
             return name, "", ""
@@ -184,7 +184,7 @@ def rates(
 
 
 def _provisos(question: Question, bounds: Sequence[Bound]) -> Iterator[str]:
-    """A rate is that of a formula, and says nothing where a condition fails."""
+    """Yield a sentence for each condition that the rates need, and refuse one that fails for all large m."""
     own = (condition for bound in bounds for condition in question.conditions(bound))
     for condition in dict.fromkeys((*question.conditions(), *own)):
         needs = f"{condition.owner} needs {text(condition.stated)}"

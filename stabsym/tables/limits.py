@@ -24,7 +24,7 @@ def check_cells(rows: int, columns: int) -> None:
 
 
 def check_filling(cells: int, filled: int, place: str) -> None:
-    """`place` says which cells were counted."""
+    """Refuse a large table that is nearly empty. `place` tells the user which cells were counted."""
     if cells > max(SPARSE_CELLS, SPARSEST * filled):
         raise InputError(
             f"{place} spans {cells:,} cells, of which only {filled:,} hold something. Past {SPARSE_CELLS:,} "

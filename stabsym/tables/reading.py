@@ -36,7 +36,7 @@ _FORMATS = "CSV or TSV (.gz if gzipped), Parquet (.parquet) or a workbook (.xlsx
 
 
 def read_table(source: Source, reading: Reading | None = None) -> Table:
-    """A file, a pandas or polars frame, or an array, whose columns are then named x0, x1 and so on."""
+    """Read a file, a pandas or polars frame, or an array, whose columns are then named x0, x1 and so on."""
     if isinstance(source, Table):
         return source if reading is None else replace(source, reading=reading)
     reading = reading or Reading()
@@ -50,7 +50,7 @@ def read_table(source: Source, reading: Reading | None = None) -> Table:
 
 
 def is_file(source: object) -> bool:
-    """Whether its cells come without types of their own."""
+    """Tell whether a source is a file or was read from one, so that its columns have no types."""
     return isinstance(source, str | PathLike | Table)
 
 

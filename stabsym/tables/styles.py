@@ -17,7 +17,7 @@ _PROOF = 3
 
 
 def column_styles(pilot: Table, table: Table, names: Iterable[str]) -> dict[str, str]:
-    """The style of each column that holds numbers or dates. The rest hold categories."""
+    """Choose the style of each column that holds numbers or dates. The rest hold categories."""
     notations = {name: _notation(pilot.columns[name]) for name in names}
     styles: dict[str, str] = {}
     for notation in (NUMBERS, DATES):
@@ -26,7 +26,7 @@ def column_styles(pilot: Table, table: Table, names: Iterable[str]) -> dict[str,
 
 
 def _notation(column: Column) -> Notation | None:
-    """Numbers or dates, if they are most of the cells or most of the distinct cells."""
+    """Return NUMBERS or DATES, if that reads most of the cells or most of the distinct cells."""
     for notation in (NUMBERS, DATES):
         values = notation.read(column, notation.styles[0])
         readable = ~np.isnan(values)
@@ -37,7 +37,7 @@ def _notation(column: Column) -> Notation | None:
 
 
 def _choose(pilot: Table, table: Table, notation: Notation, names: list[str]) -> dict[str, str]:
-    """By the user's word, or else the column's own cells, or else its neighbours.
+    """Choose each column's style: by the user's option, or else its own cells, or else the other columns.
 
     Only the pilot's cells are evidence. The rest of the table can stop the run, but cannot steer it.
     """
@@ -60,13 +60,13 @@ def _choose(pilot: Table, table: Table, notation: Notation, names: list[str]) ->
 
 
 def _evident(notation: Notation, column: Column) -> str | None:
-    """The style that reads more of the column, if there is one."""
+    """Return the style that reads more of the column, if there is one."""
     first, second = map(np.count_nonzero, notation.evidence(column))
     return None if first == second else notation.styles[int(second > first)]
 
 
 def _doubtful(notation: Notation, table: Table, name: str) -> NDArray[np.bool_]:
-    """The cells with two readings. In a file separated by commas, a bare 1.234 has only one."""
+    """Mark the cells with two readings. In a file separated by commas, a bare 1.234 has only one."""
     column = table.columns[name]
     if notation is NUMBERS and table.separator == ",":
         column = column.keeping(lambda word: "," in word or is_money(word))
@@ -84,7 +84,7 @@ def _refuse(table: Table, name: str, notation: Notation, doubtful: NDArray[np.bo
 
 
 def is_settled(pilot: Table, table: Table, name: str, notation: Notation) -> bool:
-    """Whether training says how this column's cells with two readings are to be read.
+    """Tell whether training says how this column's cells with two readings are to be read.
 
     Training on 2024-01-31, or on a data frame's numbers, does not.
     """
@@ -108,7 +108,7 @@ class Habit:
 def new_styles(
     table: Table, notation: Notation, habits: Mapping[str, Habit]
 ) -> tuple[dict[str, str], list[str]]:
-    """A style for each column of new rows, and notices: by the user's word, or else as in training.
+    """Choose a style for each column of new rows, with notices: by the user's option, or as in training.
 
     Where training settled nothing, the file must prove its style. So further rows can stop the run, but never
     change how a row is read.
@@ -141,7 +141,7 @@ def new_styles(
 
 
 def _votes(notation: Notation, column: Column) -> NDArray[np.intp]:
-    """How many different cells speak for each style."""
+    """Count the different cells that speak for each style."""
     cells = np.where(column.codes >= 0, column.codes, column.numbers)
     return np.array([len(np.unique(cells[rows])) for rows in notation.evidence(column)])
 
@@ -151,7 +151,7 @@ def _proven(notation: Notation, votes: Any) -> str | None:
 
 
 def _as_in_training(table: Table, column: Column, notation: Notation, habit: Habit) -> NDArray[np.bool_]:
-    """The cells that the model knows how to read, if they have two readings.
+    """Mark the cells that the model knows how to read, should they have two readings.
 
     Even unsettled, it takes 1.234 for a fraction: but not beside semicolons, or where only 1234 fits.
     """
@@ -163,7 +163,7 @@ def _as_in_training(table: Table, column: Column, notation: Notation, habit: Hab
 
 
 def contradictions(table: Table, name: str, notation: Notation, style: str) -> list[str]:
-    """A notice if some cells can only be read in the other style, as they then are."""
+    """Return a notice if some cells can only be read in the other style, as they then are."""
     column = table.columns[name]
     against = _against(table, name, notation, style)
     if not against.any():

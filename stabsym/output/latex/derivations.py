@@ -46,7 +46,10 @@ def _proofs(proofs: Proofs) -> Content:
 
 
 def proof_values(proofs: Proofs, shown: Iterable[CheckedDerivation] | None = None) -> dict[str, object]:
-    """`shown` are written out step by step: by default all of a few, or else those that failed."""
+    """Return what the templates of proofs need.
+
+    `shown` are written out step by step: by default all of a few, or else those that failed.
+    """
     if shown is None:
         few = len(proofs.derivations) <= _MOST_WRITTEN_OUT
         shown = [checked for checked in proofs.derivations if few or trouble(checked)]

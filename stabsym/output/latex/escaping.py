@@ -56,13 +56,13 @@ def _character(char: str, in_greek: bool) -> str:
 
 
 def escape(text: str) -> Tex:
-    """`text` letter for letter, but for runs of white space."""
+    """Escape text so that LaTeX prints it letter for letter, apart from runs of white space."""
     text = re.sub(r"(?<=\w)'(?=\w)", "’", unicodedata.normalize("NFC", text))
     return Tex(" ".join(map(_word, re.split(r"\s+", text))))
 
 
 def _word(word: str) -> str:
-    """A long word, such as a path, may break after a separator, and a long stretch with none anywhere."""
+    """Escape a word. A long one may break after a separator, or anywhere in a long stretch with none."""
     stretches = re.findall(r"[^-_/,]*[-_/,]*", word)[:-1] if len(word) > _LONGEST_UNBROKEN else [word]
     pieces = (piece for each in stretches for piece in (each if len(each) > _LONGEST_UNBROKEN else [each]))
     in_greek = bool(re.search("[Ά-ώ]{3}", word))  # A word, not a product of symbols.

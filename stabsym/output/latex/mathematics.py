@@ -30,7 +30,10 @@ def _standing_for(symbol: sp.Symbol, source: str) -> sp.Symbol:
 def formula(
     expression: sp.Basic, numerals: Mapping[sp.Symbol, str] | None = None, inline: bool = False
 ) -> Tex:
-    """`numerals` are put in as they are written, with nothing evaluated. `inline` suits a line of text."""
+    """Write a formula as LaTeX, with any `numerals` put in for its symbols and nothing evaluated.
+
+    `inline` suits a line of text.
+    """
     # SymPy prints a symbol's name as LaTeX, and a user's own symbol can have any name.
     sources = {
         symbol: rf"\text{{{escape(symbol.name)}}}"

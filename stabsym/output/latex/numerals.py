@@ -12,7 +12,7 @@ _LONGEST_INTEGER = 15
 
 
 def number(value: Number, digits: int = 4, side: str = NEAREST) -> Tex:
-    """`value` to so many significant digits. A whole part is kept in full while it is short."""
+    """Write a number to so many significant digits. A whole part is kept in full while it is short."""
     if (leading := rounded(value, 1, DOWN)).is_infinite():
         return Tex(r"-\infty" if leading < 0 else r"\infty")
     whole_digits = leading.adjusted() + 1
@@ -30,7 +30,7 @@ def down(value: Number, digits: int = 4) -> Tex:
 
 
 def given(value: Fraction) -> Tex:
-    """An input, exactly."""
+    """Write a number that the user gave, exactly."""
     decimal, slash, denominator = written(value).partition("/")
     if slash:
         return Tex(rf"\frac{{{decimal}}}{{{denominator}}}")
@@ -38,7 +38,7 @@ def given(value: Fraction) -> Tex:
 
 
 def literal(decimal: str) -> Tex:
-    """A number that is already rounded, with all of its digits. Its exponent may pass what Decimal holds."""
+    """Write a number that is already rounded, with all its digits. Its exponent may be past Decimal's."""
     mantissa, _, exponent = decimal.lower().partition("e")
     if exponent:
         power = f"10^{{{int(exponent)}}}"
@@ -47,18 +47,18 @@ def literal(decimal: str) -> Tex:
 
 
 def breakable(value: str) -> Tex:
-    """A number in running text, which may break across lines if it is very long."""
+    """Let a very long number break across lines of running text."""
     return Tex(re.sub(r"(\d{10}|\{,\})(?=\d)", r"\1\\stabsymbreak ", value) if len(value) > 60 else value)
 
 
 def apart(value: float, other: float) -> Tex:
-    """`value`, with enough digits to tell it from `other`."""
+    """Write `value`, with enough digits to tell it from `other`."""
     digits = next((n for n in range(6, 17) if number(value, n) != number(other, n)), 17)
     return number(value, digits)
 
 
 def answer(safe: str, largest: bool = False) -> Tex:
-    """An answer that was rounded up, or down if it is the `largest` value, made short enough for a table."""
+    """Shorten an answer for a table, rounding up, or down if it is the `largest` value that works."""
     side = DOWN if largest else UP
     mantissa, _, exponent = safe.partition("e")
     if len(mantissa) <= 20:
@@ -68,5 +68,5 @@ def answer(safe: str, largest: bool = False) -> Tex:
 
 
 def ratio(value: float) -> Tex:
-    """With a fixed number of decimals, so that a column of them lines up."""
+    """Write a ratio with a fixed number of decimals, so that a column of them lines up."""
     return Tex(f"{value:.4f}") if 1e-3 <= value < 1e3 else number(value, 2)

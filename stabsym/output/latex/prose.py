@@ -19,7 +19,7 @@ _SCRIPT = re.compile(r"[A-Za-z]+|\d+|.", re.DOTALL)
 
 
 def prose(sentence: str, words: Callable[[str], str] = escape) -> Tex:
-    """`quoted names` are set as code, and `words` sets the other text."""
+    """Write a sentence: its marked mathematics in math mode, `names` as code, and the rest by `words`."""
     parts = parts_of(sentence)
     return Tex("".join(f"${_formula(p) or '{}'}$" if is_math else _text(p, words) for p, is_math in parts))
 
@@ -55,7 +55,7 @@ def _formula(text: str) -> str:
 
 
 def _argument(text: str) -> tuple[str, str]:
-    """What a root or a script applies to, and the rest."""
+    """Split text into what a root or a script applies to, and the rest."""
     depth = 0
     for end, char in enumerate(text if text[0] in _CLOSERS else ""):
         depth += (char == text[0]) - (char == _CLOSERS[text[0]])

@@ -115,7 +115,7 @@ def _part(statement: Statement) -> Part:
 
 
 def _explained(statement: Statement, steps: list[Step], known: set[sp.Symbol]) -> dict[sp.Symbol, str]:
-    """What the proof means by each symbol of those hypotheses that the theorem does not know yet."""
+    """Return the proof's meaning for each symbol in `steps` that is not among the `known`."""
     glossary = {s.name: words for s, words in statement.proof.glossary.items()} if statement.proof else {}
     new = sp.Tuple(*(step.statement for step in steps)).free_symbols - known
     return {symbol: glossary[symbol.name] for symbol in sp.ordered(new) if glossary.get(symbol.name)}

@@ -23,7 +23,7 @@ _SYMBOL = re.compile(r"[A-Za-z]+(_[A-Za-z0-9]+)?")
 
 
 def read_notation(notation: Notation | Iterable[str]) -> dict[str, str]:
-    """From a dictionary, or from the command's `m=n`. Each side is a letter or a name, with any subscript."""
+    """Read a dictionary, or pairs such as `m=n`. Each side is a letter or a name, with any subscript."""
     if isinstance(notation, str):
         raise InputError(f"notation is {notation!r}. Give a dictionary, such as {{'m': 'n'}}.")
     pairs = notation.items() if isinstance(notation, Mapping) else (_pair(each) for each in notation or ())
@@ -48,7 +48,9 @@ def renamed(
     checked: bool = True,
     excerpt: bool = False,
 ) -> str:
-    """`source` is LaTeX of ours: running text or, with `all_math`, the inside of a formula.
+    """Put the user's symbols in place of ours.
+
+    `source` is LaTeX of ours: running text or, with `all_math`, the inside of a formula.
 
     If `checked`, a name that is not ours is refused, and so is a symbol that would have two meanings.
     An `excerpt` may lack names that the whole document has.

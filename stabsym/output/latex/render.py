@@ -46,7 +46,7 @@ class Content:
 
 @singledispatch
 def content_of(result: Result) -> Content | None:
-    """Each kind of result is registered by the module that lays it out."""
+    """Return what a result puts on the page. The module that lays out a kind of result registers it here."""
     return None
 
 
@@ -66,7 +66,7 @@ def fragment(content: Content) -> str:
 
 
 def snippet(template: str, notation: Mapping[str, str], **values: Any) -> str:
-    """LaTeX to paste. It brings our macros only if it needs them."""
+    """Fill a template as LaTeX to paste, with our macros only if it needs them."""
     body = renamed(_render(template, None, whole=False, **values), notation)
     return (_render("macros.tex", None) if r"\stabsym" in body else _render("environment.tex", None)) + body
 
@@ -86,12 +86,12 @@ def _render(template: str, content: Content | None, *, whole: bool = True, **val
 
 
 def _cited(words: str) -> str:
-    """Each work that the words name becomes a citation."""
+    """Escape text, and turn each work that it names into a citation."""
     return "".join(_citation(part) if part in _BY_LABEL else escape(part) for part in _MENTION.split(words))
 
 
 def _clause(sentence: str) -> str:
-    """A sentence as a part of another one."""
+    """Make a sentence fit inside another, with no capital and no full stop."""
     parts = list(parts_of(sentence))
     if parts and not parts[0][1]:
         parts[0] = (re.sub(r"^(An?|[A-Z][a-z]+)(?= )", lambda word: word[0].lower(), parts[0][0]), False)

@@ -21,7 +21,7 @@ class Scope:
 
 
 def scoped(statement: Statement, found: Standing) -> tuple[tuple[Scope, ...], Standing]:
-    """Its scopes, the widest first, and a standing with the caveats that they do not already say.
+    """Return a statement's scopes, the widest first, and a standing with the caveats that they leave unsaid.
 
     `found` is the standing of the statement alone. That is coq even if Coq has proved it for one learner.
     """
@@ -36,13 +36,13 @@ def scoped(statement: Statement, found: Standing) -> tuple[tuple[Scope, ...], St
 
 
 def progressive_trust() -> Trust:
-    """Theorem P has no derivation. The Coq ledger knows it by the term that `certify` adds for each row."""
+    """Return the trust of Theorem P. It has no derivation, so the Coq ledger knows it by one of its terms."""
     return standing([], [CHARGE]).trust
 
 
 @cache
 def derivation_trust(derivation: Derivation) -> Trust:
-    """For one that belongs to no record, so that no ledger remembers its algebra."""
+    """Check a derivation that belongs to no record, and so is in no ledger, and return its trust."""
     from stabsym.output.proofs.writeup import trust_of  # Z3 would slow every other report.
     from stabsym.proof.checker import Checker
 

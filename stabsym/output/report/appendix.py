@@ -37,7 +37,7 @@ class Appendix:
         return formula(shortened(name, *parts), inline=inline)
 
     def by_scope(self, names: tuple[str, ...]) -> dict[Scope, list[str]]:
-        """The formulas of one result, as this run's check left them: the widest first, then the strongest."""
+        """Group formulas by the trust that this run found: the widest first, then the strongest."""
         self._mentioned.update(names)
         groups = defaultdict(list)
         for name in names:
@@ -53,14 +53,14 @@ class Appendix:
         return self._standings.get(name, _plain(Trust.UNCHECKED))
 
     def label(self, record: Bound | Learner) -> str:
-        """By its place, since a user's name may hold any character."""
+        """Return a record's LaTeX label. It goes by place, since a user's name may hold any character."""
         return f"record-{list(self._library.records).index(record)}"
 
     def bound_labels(self, names: tuple[str, ...]) -> list[str]:
         return [self.label(builtin().bounds[name]) for name in names if name in builtin().bounds]
 
     def unstated(self) -> list[Stated]:
-        """The built-in records that no result so far has mentioned, so that a new one is never missing."""
+        """Return the built-in records that no result has mentioned, so that a new one is never missing."""
         records: list[Bound | Learner] = [*builtin().bounds.values(), *builtin().learners.values()]
         return [
             stated(record, builtin())
@@ -84,7 +84,7 @@ def appendix_values(library: Library, proofs: Proofs) -> dict[str, Any]:
 
 
 def refuse_clashes(notation: Mapping[str, str]) -> None:
-    """The appendix has nearly all of a report's symbols, and can be set before the work is done."""
+    """Refuse a bad notation before the work, by trying it on the appendix, which has nearly every symbol."""
     if notation:
         source = snippet("appendix/all.tex", {}, placement="H", **appendix_values(builtin(), Proofs((), ())))
         renamed(source, notation, excerpt=True)

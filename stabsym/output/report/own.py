@@ -73,7 +73,7 @@ class OwnTheory:
 
 
 def own_theory(library: Library, proofs: Proofs, verification: Verification) -> OwnTheory | None:
-    """None if the library has only the built-in theory."""
+    """Gather the findings on the user's theory, or return None if there is only the built-in one."""
     if library is builtin():
         return None
     records: list[Bound | Learner] = [*library.bounds.values(), *library.learners.values()]
@@ -104,7 +104,7 @@ def _size(record: Bound | Learner, library: Library) -> Solution | str:
 
 
 def _pair(record: Bound | Learner, library: Library) -> tuple[Bound | None, Learner | None]:
-    """A bound goes with the first learner that meets it, and a learner with the best bound."""
+    """Pair a bound with the first learner that meets it, and a learner with None, for the best bound."""
     if isinstance(record, Learner):
         return None, record
     learners = library.learners_for(record)

@@ -26,7 +26,7 @@ TIGHT = 0.999
 
 
 def papers_answer(solution: Solution) -> Answer:
-    """The better of (9) and (10)."""
+    """Return the better of the answers from (9) and (10)."""
     return min(
         (answer for answer in solution.answers if answer.bound.name in PAPERS_BOUNDS), key=lambda a: a.rank
     )
@@ -107,7 +107,7 @@ class Report(Result):
         return [Facts(self._summary(), wrap=True), Paragraph(*written, wrap=False)]
 
     def _summary(self) -> list[tuple[str, str]]:
-        """A user's own table comes first, and then their theory."""
+        """Return each topic with its sentence. A user's own table comes first, and then their theory."""
         own = [("Your theory", sentence) for sentence in self.own.sentences()] if self.own else []
         table, theory = self._of_the_table(), self._of_the_theory()
         return [*table, *own, *theory] if self.table else [*own, *theory, *table]

@@ -86,7 +86,7 @@ def _xls_extents(path: Path) -> list[tuple[str, Extent]]:
 
 
 def check_before_loading(path: Path, names: Collection[str]) -> None:
-    """The sheets of an xlsx file are laid out one by one."""
+    """Measure the named sheets of an xlsx file, each of which is laid out only when it is loaded."""
     if is_zipfile(path):
         with ZipFile(path) as archive:
             for name, part in _xlsx_parts(archive):
@@ -96,7 +96,7 @@ def check_before_loading(path: Path, names: Collection[str]) -> None:
 
 
 def _xlsx_parts(archive: ZipFile) -> Iterator[tuple[str, str]]:
-    """Each sheet's name, and the part of the file that holds it."""
+    """Yield each sheet's name, and the part of the file that holds it."""
     if "xl/workbook.xml" not in archive.namelist():
         return
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -109,7 +109,7 @@ def _xlsx_parts(archive: ZipFile) -> Iterator[tuple[str, str]]:
 
 
 def _xlsx_extent(stream: IO[bytes]) -> Extent:
-    """By a pattern, since parsing the XML would take several times as long as reading the sheet."""
+    """Measure a sheet with a regular expression. Parsing its XML would take longer than reading it."""
     extent, rest = Extent(), b""
     while block := stream.read(_BLOCK):
         text, mark, tail = (rest + block).rpartition(b"<")

@@ -27,7 +27,7 @@ class Grid:
 
 
 def text_column(cells: "NDArray[Any] | pd.Series[Any]") -> Column:
-    """Numbers that have only one reading are converted at once, which keeps large tables small."""
+    """Make a column from text. Numbers with only one reading are converted at once, to save memory."""
     places, distinct = pd.factorize(cells)
     # A missing cell has place -1, so the last entry stands for it.
     texts = np.array([*distinct.tolist(), ""], dtype=object)
@@ -76,7 +76,7 @@ class Columns:
 
 
 def gather(rows: Iterable[Sequence[Any]], column_of: Callable[[NDArray[Any]], Column]) -> Grid:
-    """The rows may differ in length. An empty cell is ""."""
+    """Gather rows, which may differ in length, into a grid of columns. An empty cell is ""."""
     columns, numbers = Columns(), [np.empty(0, dtype=np.intp)]
     chunk: dict[int, Sequence[Any]] = {}
     last = done = 0

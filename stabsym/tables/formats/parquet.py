@@ -64,7 +64,7 @@ def _database() -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def _top_level(schema: list[tuple[str, int | None]]) -> list[str]:
-    """The columns' names, from a tree that is listed depth first, beginning with its root."""
+    """Return the columns' names from the schema's tree, which is listed depth first from its root."""
     names, nested = [], 0
     for name, children in schema[1:]:
         if nested:
@@ -76,7 +76,7 @@ def _top_level(schema: list[tuple[str, int | None]]) -> list[str]:
 
 
 def _pandas_notes(text: bytes) -> tuple[list[Any], dict[str, str]]:
-    """The fields that hold a frame's index, and each field's type in the frame."""
+    """Return the fields that hold a frame's index, and each field's type in the frame."""
     try:
         notes = json.loads(text)
         origins = {column["field_name"]: str(column["numpy_type"]) for column in notes.get("columns", ())}

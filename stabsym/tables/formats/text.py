@@ -52,7 +52,7 @@ def _cut(lines: Iterable[str], separator: str, *, strict: bool = False) -> Itera
 
 
 def _sample(head: list[str], separator: str) -> list[list[str]]:
-    """The first rows, up to any fault. `_records` reports that, with its line."""
+    """Parse the first rows, up to any fault. `_records` reports that, with its line."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(filter(None, _cut(head, separator)))
@@ -60,7 +60,7 @@ def _sample(head: list[str], separator: str) -> list[list[str]]:
 
 
 def _separator(head: list[str]) -> str:
-    """The one that cuts the most lines into the same number of cells.
+    """Choose the separator that cuts the most lines into the same number of cells.
 
     The sniffers of DuckDB and of `csv` go wrong below a title line, so `csv` only does the cutting.
     """
@@ -72,7 +72,7 @@ def _separator(head: list[str]) -> str:
 
 
 def _has_row_names(head: list[str], separator: str) -> bool:
-    """R's write.table starts each row with a name of its own, for which the header has no cell.
+    """Tell whether each row starts with a name that the header has no cell for, as from R's write.table.
 
     Between commas, a decimal comma gives the same shape, so there the names must be in R's quotes.
     """

@@ -56,7 +56,7 @@ def read_workbook(path: Path, reading: Reading) -> Table:
 
 @contextmanager
 def _no_panic() -> Iterator[None]:
-    """Some damaged files make calamine panic. That exception cannot be imported, and is no `Exception`."""
+    """Turn calamine's panic at a damaged file into an error. Its class cannot be imported."""
     try:
         yield
     except BaseException as error:
@@ -66,7 +66,7 @@ def _no_panic() -> Iterator[None]:
 
 
 def _rows(sheet: CalamineSheet, merged: list[Span], header_row: int | None) -> list[list[Any]]:
-    """From the sheet's first row, with each merged value in every cell of its range."""
+    """Return the sheet's rows from its first, with each merged value in every cell of its range."""
     rows = sheet.to_python(skip_empty_area=False)
     widths = [len(row) - row.count("") for row in rows]
     used = list(islice((place for place, width in enumerate(widths) if width), HEADER_SEARCH_ROWS))
