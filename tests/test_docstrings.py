@@ -11,18 +11,14 @@ import stabsym.testing
 
 PUBLIC = {name: getattr(home, name) for home in (stabsym, stabsym.testing) for name in home.__all__}
 UNWRITTEN = {
-    "Bound",
     "CertifiedClassifier",
     "CertifiedRegressor",
-    "Derivation",
     "Learner",
-    "Quantity",
     "certify",
     "formula",
     "load_model",
     "optimize",
     "plan",
-    "prove",
     "solve",
     "verify",
     "write_calculator",

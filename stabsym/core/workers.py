@@ -61,6 +61,7 @@ def _deaf_children() -> Iterator[None]:
 def _follow(parent: int) -> None:
     """Run in each worker. A parent that is killed outright cannot stop its workers, so they watch it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What a user's code prints here must stay out of the parent's results.
     Thread(target=_exit_after, args=(parent,), daemon=True).start()
 
 

@@ -9,7 +9,7 @@ import sympy as sp
 
 from stabsym.theory.bounds import certificate, least_squares
 from stabsym.theory.learners import ridge
-from stabsym.theory.lemmas import betting, geometry, leave_one_out, straying
+from stabsym.theory.lemmas import betting, geometry, leave_one_out, localisation
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import PENALTY, delta, kappa, lam, m
 
@@ -41,9 +41,9 @@ def _formulas() -> dict[str, sp.Expr]:
         "penalty": PENALTY,
         "charge": betting.CHARGE.rewrite(sp.log),
         "pair-factor": leave_one_out.PAIR_FACTOR,
-        "D": straying.DEVIATION,
-        "U": straying.STRETCH,
-        "U_2": straying.STRETCH.xreplace({delta: delta / 2}),
+        "D": localisation.DEVIATION,
+        "U": localisation.LOG_FACTOR,
+        "U_2": localisation.LOG_FACTOR.xreplace({delta: delta / 2}),
         "Lambda": sp.log(1 / delta),
         "Lambda_2": sp.log(2 / delta),
         "Lambda_4": sp.log(4 / delta),

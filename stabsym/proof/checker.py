@@ -30,6 +30,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """What the checker found of one step."""
+
     status: Status
     witness: dict[str, str] = field(default_factory=dict)
     """Values at which the steps used hold and the statement fails."""
@@ -41,6 +43,8 @@ class Verdict:
 
 @dataclass(frozen=True)
 class CheckedDerivation:
+    """A derivation, with the verdict on each of its steps."""
+
     derivation: Derivation
     verdicts: dict[Step, Verdict]
     """For each step but the hypotheses."""
@@ -62,13 +66,14 @@ class CheckedDerivation:
 
 
 class Checker:
-    """Remembers the lemmas that it has checked. `seconds` limits each question to Z3."""
+    """Decides derivations, and remembers those that it has checked. `seconds` limits each question to Z3."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._checked: dict[Derivation, CheckedDerivation] = {}
 
     def check(self, derivation: Derivation) -> CheckedDerivation:
+        """Decide each step of a derivation, and whether its hypotheses and cited steps can all hold."""
         if derivation not in self._checked:
             _ = derivation.conclusion  # Refuses one that concludes nothing.
             steps = derivation.steps
@@ -99,15 +104,19 @@ class Checker:
                 "Finish a lemma before recalling it."
             )
         status = self.check(step.lemma).status if step.lemma else Status.CITED
-        if status in (Status.REFUTED, Status.UNKNOWN) or not step.owed:
+        if status in (Status.REFUTED, Status.UNKNOWN) or not step.obligations:
             return Verdict(status)
-        owed = self._entails(derivation, premises, sp.And(*step.owed))
-        return replace(owed, status=status) if owed.status is Status.PROVED else owed
+        obligations = self._entails(derivation, premises, sp.And(*step.obligations))
+        return replace(obligations, status=status) if obligations.status is Status.PROVED else obligations
 
     def _entails(
         self, derivation: Derivation, premises: list[Boolean], goal: Boolean, algebra: Sequence[Boolean] = ()
     ) -> Verdict:
-        """If SymPy reached the goal from the statements in `algebra`, they need only be defined."""
+        """Ask Z3 whether the premises imply the goal, telling it more about exp and log until it can decide.
+
+        If SymPy has reached the goal from the statements in `algebra`, Z3 need only show that they are
+        defined.
+        """
         problem = Problem()
         wanted, *_ = [problem.statement(statement) for statement in algebra or [goal]]
         if algebra:
@@ -140,7 +149,7 @@ class Checker:
     def _witness(
         self, problem: Problem, assertions: list[str], model: _Model, goal: Boolean, symbols: list[sp.Symbol]
     ) -> dict[str, str] | None:
-        """Real values at which the goal fails, if the model gives some."""
+        """Find real values at which the goal fails, starting from Z3's model, or return None."""
         if problem.opaque:
             answer, model = self._ask(problem.script(assertions + _true_values(problem, model)))
             if answer != z3.sat:
@@ -152,7 +161,11 @@ class Checker:
         return None
 
     def _consistency(self, derivation: Derivation, verdicts: dict[Step, Verdict]) -> Status:
-        """With each fact about exp and log that a step used, so that no step follows from a contradiction."""
+        """Decide whether the hypotheses and the steps on trust can all hold.
+
+        The facts about exp and log that any step used are included, so that no step follows from a
+        contradiction with those.
+        """
         trusted = [s.statement for s in derivation.steps if s.rule not in (Rule.IDENTITY, Rule.INEQUALITY)]
         problem = Problem()
         assertions = [*map(problem.statement, trusted), *problem.defined]
@@ -162,7 +175,7 @@ class Checker:
         return Status.PROVED if answer == z3.sat else Status.REFUTED if answer == z3.unsat else Status.UNKNOWN
 
     def _ask(self, script: str) -> tuple[z3.CheckSatResult, _Model]:
-        """A fresh context makes each answer independent of the questions before it."""
+        """Run Z3 on a script. A fresh context makes each answer independent of the questions before it."""
         solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
         solver.set(timeout=max(1, round(1000 * self.seconds)))
         solver.from_string(script)
@@ -176,7 +189,10 @@ class Checker:
 def narrows(
     derivation: Derivation, given: Sequence[Boolean], further: Sequence[Boolean], fixed: set[sp.Symbol]
 ) -> bool:
-    """Whether Z3 finds values of the `fixed` symbols that `given` allows, and `further` never does."""
+    """Decide whether the `further` hypotheses rule out values of the `fixed` symbols that `given` allows.
+
+    It is False where Z3 finds no such values in its time.
+    """
     problem, context = Problem(), z3.Context()
     ours = sp.ordered(fixed & set().union(*(each.free_symbols for each in (*given, *further))))
     # Naming a symbol here keeps it out of the quantifier.
@@ -208,7 +224,7 @@ def _ranges(derivation: Derivation, statements: Sequence[Boolean]) -> list[Boole
 
 
 def _by_algebra(derivation: Derivation, step: Step, premises: list[Boolean]) -> list[Boolean]:
-    """The statements that SymPy worked on, if the step is an identity or a plain substitution."""
+    """Return the statements from which SymPy alone gets an identity or a substitution, or else none."""
     if step.rule is Rule.IDENTITY:
         equations = [premise for premise in premises if isinstance(premise, sp.Eq) and premise.lhs.is_Symbol]
         difference = step.statement.lhs - step.statement.rhs
@@ -251,7 +267,7 @@ def _written(value: sp.Rational) -> str:
 
 
 def _true_values(problem: Problem, model: _Model) -> list[str]:
-    """Z3 knows only bounds on a logarithm. Fix its argument, and give it the real value."""
+    """Pin each logarithm and exponential to its real value at the model. Z3 knows only bounds on them."""
     values = _values(problem, model, sp.ordered(set().union(*(term.free_symbols for term in problem.opaque))))
     pinned = [sp.Eq(symbol, value, evaluate=False) for symbol, value in values.items()]
     for term, variable in problem.opaque.items():

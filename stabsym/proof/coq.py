@@ -45,7 +45,7 @@ class CoqTheorem:
 
 
 def definition(name: str, arguments: str, body: sp.Basic) -> str:
-    """A symbol that is not among the `arguments` stays unbound, and Coq refuses it."""
+    """Print a Coq definition. A symbol that is not among the `arguments` stays unbound, so Coq refuses it."""
     kind = "R" if isinstance(body, sp.Expr) else "Prop"
     joined = re.sub(r" (?![-+*/] |else )", _UNBROKEN, f"{term(body)}.")
     lines = textwrap.fill(joined, _WIDTH, initial_indent="  ", subsequent_indent="  ", break_long_words=False)
@@ -53,6 +53,7 @@ def definition(name: str, arguments: str, body: sp.Basic) -> str:
 
 
 def term(value: sp.Basic) -> str:
+    """Print an expression or a comparison in Coq's syntax for the reals."""
     match value:
         case sp.Symbol() | sp.Integer():
             return str(value)
@@ -93,7 +94,7 @@ def _decision(condition: sp.Basic) -> str:
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> str:
-    """Coq's `^` takes whole exponents, so the others become square roots of square roots."""
+    """Print a power. Coq's `^` takes whole exponents, so the others become nested square roots."""
     if not exponent.is_Rational or exponent.q.bit_count() != 1:
         raise _unprintable(base**exponent)
     written = _argument(base)
@@ -143,6 +144,8 @@ _INSTALL = (
 
 @dataclass(frozen=True)
 class Build:
+    """The outcome of compiling a project."""
+
     version: str
     theorems: tuple[str, ...]
     axioms: tuple[str, ...] = ()
@@ -151,13 +154,14 @@ class Build:
 
 
 def sources() -> Path:
-    """proofs/coq/ of the repository, which a wheel carries as data."""
+    """Find the Coq files: proofs/coq/ of the repository, which a wheel carries as data."""
     package = Path(__file__).parents[1]
     shipped = package / "data" / "coq"
     return shipped if shipped.is_dir() else package.parent / "proofs" / "coq"
 
 
 def listed(project: Path) -> list[str]:
+    """List a project's files, in the order to compile them."""
     return [word for word in (project / "_CoqProject").read_text("utf-8").split() if word.endswith(".v")]
 
 
@@ -166,7 +170,7 @@ def require_coq() -> None:
 
 
 def _compiler() -> list[str]:
-    """Rocq 9, as Coq is now named, may come without `coqc`."""
+    """Return the command that compiles a file. Rocq 9, as Coq is now named, may come without `coqc`."""
     for command in (["coqc"], ["rocq", "compile"]):
         if shutil.which(command[0]):
             return command
@@ -174,7 +178,7 @@ def _compiler() -> list[str]:
 
 
 def build(project: Path, formulas: str, progress: Progress = silent) -> Build:
-    """Everything is compiled afresh in a temporary folder, up to the first failure."""
+    """Compile a project afresh with these `formulas` as its Formulas.v, and audit its theorems' axioms."""
     require_coq()
     version = _coqc(project, "-print-version").stdout.partition(" ")[0]
     files = {name: (project / name).read_text("utf-8") for name in listed(project)} | {FORMULAS: formulas}
@@ -193,7 +197,7 @@ def build(project: Path, formulas: str, progress: Progress = silent) -> Build:
 
 
 def compile_files(files: dict[str, str], progress: Progress = silent) -> tuple[str, str | None]:
-    """What Coq printed for the last file that it read, and why that file failed, if it did."""
+    """Compile files in order, and return Coq's output for the last one read, and why it failed, if so."""
     output = ""
     with tempfile.TemporaryDirectory(prefix="stabsym-coq-") as scratch:
         for done, (name, source) in enumerate(files.items()):
@@ -210,13 +214,13 @@ def compile_files(files: dict[str, str], progress: Progress = silent) -> tuple[s
 
 
 def _audit(theorems: Sequence[str]) -> str:
-    """Requiring without importing keeps every name in full, so that none can pass for another."""
+    """Write the file that lists the theorems' axioms. It imports nothing, so names print in full."""
     typed = ", ".join(f"(Theorems.{name}_proved : Spec.{name}_statement)" for name in theorems)
     return f"Require Spec Theorems.\nDefinition audited := ({typed}).\nPrint Assumptions audited.\n"
 
 
 def _refusal(name: str, source: str, errors: str) -> str:
-    """Coq's last error, with the lemma that it is in."""
+    """Word Coq's last error, with the lemma that it is in."""
     places = re.findall(r'^File ".*", line (\d+)', errors, re.MULTILINE)
     above = "\n".join(source.splitlines()[: int(places[-1])]) if places else ""
     lemmas = re.findall(r"^(?:Lemma|Theorem|Definition) (\w+)", above, re.MULTILINE)

@@ -22,6 +22,8 @@ from stabsym.proof.tails import TAILS, Statistics, statistics
 
 
 class Rule(StrEnum):
+    """How a step is justified."""
+
     HYPOTHESIS = "hypothesis"
     CITATION = "citation"
     APPLICATION = "application"
@@ -33,32 +35,34 @@ class Rule(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One statement of a derivation, with the earlier steps that it `uses`."""
+
     rule: Rule
     statement: Boolean
     uses: tuple[Step, ...]
     why: str
     theorem: str = ""
     lemma: Derivation | None = None
-    owed: tuple[Boolean, ...] = ()
+    obligations: tuple[Boolean, ...] = ()
     """What a lemma or a theorem asks for, which must follow from `uses`."""
     chances: tuple[sp.Expr, ...] = ()
     """The probability of each event, new in this step, on which it may fail."""
     where: Mapping[sp.Symbol, sp.Expr] = field(default_factory=dict)
     """What a lemma's symbols, or a theorem's m, are replaced by."""
-    reread: tuple[sp.Symbol, ...] = ()
+    reinterpreted: tuple[sp.Symbol, ...] = ()
     """Those symbols of a lemma that are given a new meaning, for which nobody has checked what it cites."""
     domain: Mapping[sp.Symbol, Boolean | None] = field(default_factory=dict)
     """The lemma's, when it was recalled."""
-    steady: tuple[sp.Expr, ...] = ()
+    nonrandom: tuple[sp.Expr, ...] = ()
     """What a lemma or a theorem takes to be the same for every sample."""
 
     @property
     def is_on_trust(self) -> bool:
-        return self.rule in (Rule.CITATION, Rule.APPLICATION, Rule.ARGUMENT) or bool(self.reread)
+        return self.rule in (Rule.CITATION, Rule.APPLICATION, Rule.ARGUMENT) or bool(self.reinterpreted)
 
     @cached_property
     def events(self) -> dict[Step, tuple[sp.Expr, ...]]:
-        """The chances of this step and of all that it rests on. A step that is used twice counts once."""
+        """The failure probabilities of this step and all that it rests on, by step, so each counts once."""
         earlier = {step: chances for used in self.uses for step, chances in used.events.items()}
         return earlier | ({self: self.chances} if self.chances else {})
 
@@ -73,11 +77,7 @@ _POINTS = sp.Symbol("m", positive=True)
 
 
 class Derivation:
-    """Build one step by step, then give it to `prove`. Its conclusion is its last step.
-
-    Symbols are real numbers, and keep the signs that they were declared with.
-    `domain` adds a condition to a symbol wherever it appears.
-    """
+    """A chain of steps whose conclusion is the last. `stabsym.Derivation` extends it, and has an example."""
 
     def __init__(self, name: str, title: str = "", domain: Mapping[sp.Symbol, Boolean] | None = None) -> None:
         self.name = name
@@ -89,7 +89,7 @@ class Derivation:
         """Symbols that mean no more than a hypothesis or a failure probability says, so any value will do."""
         self.varies_with: dict[sp.Symbol, sp.Symbol] = {}
         """Symbols whose meaning depends on such a constant."""
-        self.vouched: set[sp.Symbol] = set()
+        self.substitutable: set[sp.Symbol] = set()
         """Other symbols that a built-in proof replaces in its lemmas, which hold for those values too."""
         self.coq: CoqTheorem | None = None
         """Where Coq proves the conclusion, if this belongs to no record."""
@@ -118,7 +118,7 @@ class Derivation:
         return self.steps[-1].fails if self.steps else sp.S.Zero
 
     def with_lemmas(self) -> list[Derivation]:
-        """Each derivation that this one rests on, once and after its own lemmas, and then this one."""
+        """List each lemma that this rests on, once and after its own lemmas, and then this derivation."""
         lemmas = (each for step in self.steps if step.lemma for each in step.lemma.with_lemmas())
         return [*dict.fromkeys(lemmas), self]
 
@@ -128,13 +128,13 @@ class Derivation:
         return [step for each in self.with_lemmas() for step in each.steps if step.is_on_trust]
 
     def symbol(self, name: str, meaning: str, **signs: bool) -> sp.Symbol:
-        """A real symbol, such as `symbol("n", "a norm", nonnegative=True)`, explained in the write-up."""
+        """Make a real symbol with a glossary entry, as in `symbol("n", "a norm", nonnegative=True)`."""
         symbol = sp.Symbol(name, real=True, **signs)
         self.glossary[symbol] = meaning
         return symbol
 
     def of(self, quantity: sp.Symbol) -> Statistics:
-        """The symbols for a random quantity's `mean`, `variance`, `second_moment`, `change` and `width`."""
+        """Return the symbols for a random quantity's `mean`, `variance`, `change` and other statistics."""
         if not isinstance(quantity, sp.Symbol):
             raise InputError(f"{quantity!r} is not a symbol. Name the random quantity with symbol(...).")
         meanings = statistics(quantity)
@@ -193,7 +193,7 @@ class Derivation:
             raise InputError(
                 f"Cannot apply {theorem} with fails={fails} and points={points}. Give more than 0."
             )
-        self._require_steady([given.gts, chance, count], tail.theorem)
+        self._require_nonrandom([given.gts, chance, count], tail.theorem)
         if two_sided and not tail.centred and not tail.two_sided:
             raise InputError(f"{tail.theorem} has one side only. Leave out two_sided.")
         statement = _exact(tail.conclusion(quantity, given.gts, chance, count, two_sided))
@@ -206,11 +206,11 @@ class Derivation:
             (ingredient, *uses),
             why,
             theorem=tail.theorem,
-            owed=tuple(claim for claim in asked if claim is not sp.true),
+            obligations=tuple(claim for claim in asked if claim is not sp.true),
             chances=(chance,),
             where={_POINTS: count} if tail.counts_points and str(count) != _POINTS.name else {},
             # A mean or a variance is one number, which a bound that holds for every sample cannot go below.
-            steady=(given.gts, count) if tail.counts_points else (),
+            nonrandom=(given.gts, count) if tail.counts_points else (),
         )
         return self._add(step)
 
@@ -243,13 +243,13 @@ class Derivation:
             uses = tuple(known.get(claim) or self.assume(claim, why) for claim, why in wanted.items())
             kept = (symbol for symbol in appearing if symbol in lemma.domain and symbol not in values)
             self.domain = {symbol: lemma.domain[symbol].xreplace(values) for symbol in kept} | self.domain
-        reread, steady = [], []
+        reinterpreted, nonrandom = [], []
         if lemma.on_trust:  # What it cites may take a mean over samples, so no sample can be left out.
             _require_sure(uses, f"The hypotheses of {lemma.name}")
             changed = [s for s in appearing if s in values and str(values[s]) != s.name]
-            reread = [symbol for symbol in changed if not lemma._is_constant(symbol)]
-            steady = [values[symbol] for symbol in changed if symbol not in reread]
-            self._require_steady(steady, lemma.name)
+            reinterpreted = [symbol for symbol in changed if not lemma._is_constant(symbol)]
+            nonrandom = [values[symbol] for symbol in changed if symbol not in reinterpreted]
+            self._require_nonrandom(nonrandom, lemma.name)
         ranges = [
             condition.xreplace(values)
             for symbol in appearing
@@ -270,12 +270,12 @@ class Derivation:
             uses,
             lemma.title,
             lemma=lemma,
-            owed=tuple(claim for claim in dict.fromkeys([*wanted, *ranges]) if claim not in given),
+            obligations=tuple(claim for claim in dict.fromkeys([*wanted, *ranges]) if claim not in given),
             chances=tuple(c.xreplace(values) for each in lemma.steps[-1].events.values() for c in each),
             where=values,
-            reread=tuple(reread),
+            reinterpreted=tuple(reinterpreted),
             domain={symbol: lemma.domain.get(symbol) for symbol in appearing},
-            steady=tuple(steady),
+            nonrandom=tuple(nonrandom),
         )
         return self._add(step)
 
@@ -284,7 +284,7 @@ class Derivation:
         return {symbol for step in self.steps for symbol in _symbols(step)}
 
     def range_of(self, symbol: sp.Symbol) -> list[Boolean]:
-        """What is known of a symbol with no hypothesis. SymPy folds `x > 0` to True, so say it again."""
+        """List what a symbol's sign and domain say of it, unevaluated: SymPy would fold `x > 0` to True."""
         signs = [
             (symbol.is_positive, sp.Gt),
             (symbol.is_negative, sp.Lt),
@@ -296,7 +296,11 @@ class Derivation:
         return [*known, self.domain[symbol]] if symbol in self.domain else known
 
     def _is_constant(self, symbol: sp.Symbol) -> bool:
-        """Whether the result holds for any value of it. A symbol that is not declared so has a meaning."""
+        """Whether this lemma holds for any value of a symbol, so that a recall may replace it.
+
+        Any other symbol stands for something, such as the sample size, and the cited steps are about that
+        thing.
+        """
         hypotheses = sp.Tuple(*(step.statement for step in self.hypotheses))
         stated = hypotheses.free_symbols | self.conclusion.free_symbols
         return (
@@ -305,7 +309,7 @@ class Derivation:
             and symbol not in map(self.varies_with.get, stated)
         )
 
-    def _require_steady(self, values: list[sp.Expr], user: str) -> None:
+    def _require_nonrandom(self, values: list[sp.Expr], user: str) -> None:
         for value in values:
             if random := sorted(self.random & {symbol.name for symbol in value.free_symbols}):
                 raise InputError(
@@ -323,9 +327,11 @@ class Derivation:
         theorem: str = "",
     ) -> Step:
         chance = _probability(fails)
-        owed = tuple(claim for claim in (chance >= 0, *_defined(chance)) if claim is not sp.true)
+        obligations = tuple(claim for claim in (chance >= 0, *_defined(chance)) if claim is not sp.true)
         chances = () if chance.is_zero else (chance,)
-        return self._add(Step(rule, _exact(statement), uses, why, theorem, owed=owed, chances=chances))
+        return self._add(
+            Step(rule, _exact(statement), uses, why, theorem, obligations=obligations, chances=chances)
+        )
 
     def _require_earlier(self, uses: tuple[Step, ...]) -> None:
         if not all(used in self.steps for used in uses):
@@ -383,7 +389,7 @@ def _exact(statement: Boolean) -> Boolean:
 
 
 def _defined(expression: sp.Basic) -> list[Boolean]:
-    """What keeps each root, quotient and logarithm in it a real number."""
+    """List the conditions that keep each root, quotient and logarithm in an expression a real number."""
     conditions = [sp.Gt(logarithm.args[0], 0) for logarithm in sp.ordered(expression.atoms(sp.log))]
     for power in sp.ordered(expression.atoms(sp.Pow)):
         if not power.exp.is_integer:

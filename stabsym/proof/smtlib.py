@@ -41,7 +41,7 @@ def enclosure(number: sp.Expr, digits: int) -> tuple[sp.Rational, sp.Rational]:
 
 
 class Problem:
-    """Collects the declarations and facts that the translated statements need."""
+    """One question for a solver: it translates statements, and collects the declarations and facts needed."""
 
     def __init__(self) -> None:
         self.names: dict[sp.Symbol, str] = {}
@@ -53,7 +53,10 @@ class Problem:
         """What makes every translated term a real number."""
 
     def script(self, assertions: list[str]) -> str:
-        """Facts about a variable that nothing mentions are left out. They only slow a solver down."""
+        """Write the SMT-LIB script.
+
+        Facts about a variable that nothing mentions only slow a solver, so go.
+        """
         lines = [*self._orderings(), *assertions]
         # A variable's facts mention only variables that were made before it.
         for variable, facts in reversed(self.facts.items()):
@@ -66,6 +69,7 @@ class Problem:
         return "\n".join(["(set-logic QF_NRA)", *declarations, *asserted, "(check-sat)", ""])
 
     def statement(self, statement: Boolean) -> str:
+        """Translate a statement into SMT-LIB, and note the facts about each fresh variable in it."""
         if isinstance(statement, BooleanAtom):
             return str(statement).lower()
         if type(statement) in _CONNECTIVES:
@@ -95,7 +99,7 @@ class Problem:
         return f"({'+' if term.is_Add else '*'} {' '.join(map(self._term, sp.ordered(term.args)))})"
 
     def _pure(self, term: sp.Expr) -> sp.Expr:
-        """The same value as a polynomial over a positive denominator."""
+        """Rewrite a term as a polynomial over a positive denominator, with fresh variables for the rest."""
         if term.is_Rational or term.is_Symbol:
             return term
         if term.is_Add or term.is_Mul:
@@ -181,7 +185,7 @@ class Problem:
             ]
 
     def _orderings(self) -> Iterable[str]:
-        """Logarithms, and exponentials, are in the order of their arguments."""
+        """Yield the facts that logarithms, and exponentials, are in the order of their arguments."""
         for (one, first), (other, second) in combinations(self.opaque.items(), 2):
             if one.func == other.func and isinstance(one, sp.log | sp.exp):
                 a, b = self._pure(one.args[0]), self._pure(other.args[0])
@@ -193,7 +197,7 @@ class Problem:
 
 
 def _is_positive(term: sp.Expr) -> bool:
-    """By its form alone, so that the denominator that SymPy clears is positive too."""
+    """Whether a term is positive by its form alone, so that any denominator that SymPy clears is too."""
     if term.is_Add or term.is_Mul:
         return all(map(_is_positive, term.args))
     return _is_positive(term.base) if term.is_Pow else bool(term.is_positive)
@@ -208,7 +212,7 @@ _LARGEST_EXPONENT = 200
 
 
 def laws(terms: Iterable[sp.Expr]) -> Iterator[Boolean]:
-    """Products become sums, each function inverts the other, and each lies between simple approximations."""
+    """Yield the laws of these exp and log terms: for products, for inverses, and simple bounds on each."""
     known = list(terms)
     logarithms, powers = ([term for term in known if isinstance(term, kind)] for kind in (sp.log, sp.exp))
     for logarithm in logarithms:

@@ -19,7 +19,7 @@ class Statistics(NamedTuple):
 
 
 def statistics(quantity: sp.Symbol) -> dict[sp.Symbol, str]:
-    """With their meanings, in the order of `Statistics`."""
+    """Map the symbols for a quantity's statistics to their meanings, in the order of `Statistics`."""
     name = quantity.name
     return {
         sp.Symbol(f"mu_{name}", real=True): f"the mean of {name}",
@@ -33,33 +33,36 @@ def statistics(quantity: sp.Symbol) -> dict[sp.Symbol, str]:
 
 
 def markov(mean: sp.Expr, fails: sp.Expr) -> sp.Expr:
-    """P(Y > t) ≤ E Y/t, for Y ≥ 0."""
+    """Return the t at which P(Y > t) ≤ E Y/t is `fails`, for Y ≥ 0."""
     return mean / fails
 
 
 def chebyshev(second_moment: sp.Expr, fails: sp.Expr) -> sp.Expr:
-    """P(|Y| > t) ≤ E Y²/t²."""
+    """Return the t at which P(|Y| > t) ≤ E Y²/t² is `fails`."""
     return sp.sqrt(second_moment) / sp.sqrt(fails)
 
 
 def cantelli(variance: sp.Expr, fails: sp.Expr) -> sp.Expr:
-    """P(Y − E Y > t) ≤ v/(v + t²)."""
+    """Return the t at which P(Y − E Y > t) ≤ v/(v + t²) is `fails`."""
     scale, rest = sp.S(variance).primitive()
     return sp.sqrt(scale) * sp.sqrt((1 - fails) / fails) * sp.sqrt(rest)
 
 
 def hoeffding(width: sp.Expr, fails: sp.Expr, points: sp.Expr) -> sp.Expr:
-    """P(Y − E Y > t) ≤ exp(−2nt²/w²), for the mean of n independent terms in intervals of length w."""
+    """Return the t at which P(Y − E Y > t) ≤ exp(−2nt²/w²) is `fails`.
+
+    Y is the mean of n independent terms, each in an interval of length w.
+    """
     return width * sp.sqrt(sp.log(1 / fails)) / sp.sqrt(2 * points)
 
 
 def mcdiarmid(difference: sp.Expr, fails: sp.Expr, points: sp.Expr) -> sp.Expr:
-    """A function of n independent points with differences c has the tail of a mean with width nc."""
+    """Return that t for a function of n independent points that any one moves by at most `difference`."""
     return hoeffding(_tidied(points * difference), fails, points)
 
 
 def _tidied(total: sp.Expr) -> sp.Expr:
-    """Each symbol that two terms share is taken out of them, as in (2m − 1)β + M."""
+    """Factor out each symbol that two terms share, as in (2m − 1)β + M."""
     expanded = sp.expand(total)
     return sp.factor_terms(sp.collect(expanded, list(sp.ordered(expanded.free_symbols))))
 

@@ -27,10 +27,29 @@ __all__ = ["Bound", "Derivation", "Learner", "Quantity"]
 
 
 class Derivation(plain.Derivation):
-    """Build one step by step, then give it to `prove`. Its conclusion is its last step.
+    """A proof that you build step by step, and then give to `prove`. Its conclusion is its last step.
 
-    Symbols are real numbers, and keep the signs that they were declared with.
-    `domain` adds a condition to a symbol wherever it appears.
+    `assume` states a hypothesis, `recall` uses a lemma, and `show` and `identity` claim what follows from the
+    steps that they name. `cite`, `argue` and `apply` take a step on trust. Each returns its step, for later
+    ones to use. Symbols are real numbers, and keep the signs that they were declared with.
+
+    Args:
+        name: What `prove` and other derivations call it.
+        title: What it shows, for the write-up.
+        domain: For any symbol, a condition that holds wherever the symbol appears.
+
+    Raises:
+        InputError: From a method, if a step is no SymPy statement, or uses a step of another derivation.
+
+    Example:
+        >>> d = Derivation("mean-gap")
+        >>> mean, beta = d.shared("mu_X beta")
+        >>> step = d.show(mean <= 2 * beta, d.recall("lemma1"))
+        >>> stabsym.prove(d).proved
+        True
+        >>> step = d.show(mean <= beta / 2, step)
+        >>> stabsym.prove(d).proved
+        False
     """
 
     def __init__(self, name: str, title: str = "", domain: Mapping[sp.Symbol, Boolean] | None = None) -> None:
@@ -38,7 +57,7 @@ class Derivation(plain.Derivation):
         share(self, set())
 
     def shared(self, names: str) -> tuple[sp.Symbol, ...]:
-        """The built-in results' own symbols, with their meanings and domains: `shared("X m delta")`."""
+        """Return symbols of the built-in results, with their meanings and domains: `shared("X m delta")`."""
         known = {symbol.name: symbol for symbol in MEANINGS}
         wanted = [spelt(name) for name in names.replace(",", " ").split()]
         if strange := [name for name in wanted if name not in known]:

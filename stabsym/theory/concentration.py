@@ -7,7 +7,7 @@ from stabsym.theory.quantities import delta, m
 
 
 def mcdiarmid(difference: sp.Expr, sides: int) -> sp.Expr:
-    """For a function of m points that moves by at most `difference` when one is replaced."""
+    """Return the deviation of a function that moves by at most `difference` when one point is replaced."""
     return tails.mcdiarmid(difference, delta / sides, m)
 
 

@@ -67,7 +67,7 @@ def formulas_file(printed: Iterable[Formula]) -> str:
 
 
 def ledger_entries(printed: Iterable[Formula]) -> dict[str, dict[str, Any]]:
-    """What the Coq ledger may hold once Coq has accepted these formulas."""
+    """Return what the Coq ledger may hold once Coq has accepted these formulas."""
     entries: dict[str, dict[str, Any]] = {}
     for formula in printed:
         entries |= {conclusion_digest(each): {"name": each.name} for each in _derivations(formula)}
@@ -95,7 +95,7 @@ def renew(library: Library) -> None:
 
 
 def _derivations(formula: Formula) -> list[Derivation]:
-    """Those that conclude this very formula, and nothing more general."""
+    """List the derivations that conclude this very formula, and nothing more general."""
     proved = formula.proves
     if isinstance(proved, Statement):
         recalled = (step.lemma for step in proved.link.steps if step.lemma) if proved.link else ()

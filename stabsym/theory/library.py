@@ -23,7 +23,7 @@ Record = TypeVar("Record", Bound, Learner)
 
 @dataclass(frozen=True, eq=False)
 class Library:
-    """Immutable: adding a record gives a new library. The first learner is the default one."""
+    """Bounds, learners and derivations by name. It never changes. The first learner is the default one."""
 
     bounds: Mapping[str, Bound] = field(default_factory=dict)
     learners: Mapping[str, Learner] = field(default_factory=dict)
@@ -33,7 +33,7 @@ class Library:
     """The theory files that it has read, as the user named them."""
 
     def including(self, item: Bound | Learner | Derivation) -> Library:
-        """The same object may be added again, but no other under its name."""
+        """Return a library with the item added. It may be added again, but no other under its name."""
         if isinstance(item, Derivation):
             if _is_new(item, self.derivations, "derivation"):
                 return replace(self, proofs=(*self.proofs, lambda: item))
@@ -65,23 +65,24 @@ class Library:
 
     @property
     def records(self) -> Iterator[Bound | Learner]:
-        """With the learners' variants."""
+        """Every learner and bound, and then the learners' variants."""
         yield from self.learners.values()
         yield from self.bounds.values()
         yield from (variant for learner in self.learners.values() for variant in learner.variants.values())
 
     @property
     def quantities(self) -> dict[str, Quantity]:
-        """Those of every record, by name. Records may share a name, and then the first one's is here."""
+        """The shared quantities and every record's, by name. Where two share a name, the first is here."""
         every = [*QUANTITIES.values(), *(each for record in self.records for each in record.parameters)]
         return {each.name: next(first for first in every if first.name == each.name) for each in every}
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """What brings this library to a command."""
+        """The flags that give a command this library."""
         return tuple(word for file in self.files for word in ("--theory", file))
 
     def statements_of(self, record: Bound | Learner) -> list[Statement]:
+        """List the formulas that a record claims: one for a bound, and several for a learner."""
         if isinstance(record, Learner):
             return list(statements.all_of_learner(record))
         owners = self.learners_for(record) if record.only_for else []
@@ -93,7 +94,7 @@ class Library:
 
     @cached_property
     def derivations(self) -> dict[str, Derivation]:
-        """By name, each after the lemmas that it recalls."""
+        """Every derivation by name, each after the lemmas that it recalls."""
         found: dict[str, Derivation] = {}
 
         def add(derivation: Derivation) -> None:
@@ -114,7 +115,7 @@ def proofs_of(record: Bound | Learner) -> tuple[Proof, ...]:
 
 @cache
 def builtin() -> Library:
-    """Every record in the modules under learners/ and bounds/, the paper's own first.
+    """Collect every record in the modules under learners/ and bounds/, the paper's own first.
 
     A module lists any derivation that no record needs in `DERIVATIONS`.
     """
@@ -140,9 +141,8 @@ def is_the_papers(record: Bound | Learner) -> bool:
 
 def _place(record: Bound | Learner) -> tuple[float, str]:
     """Put the paper's records first, by length so that eq9 precedes eq10, and then the bounds by name."""
-    return len(record.name) if record.from_the_paper else math.inf, record.name if isinstance(
-        record, Bound
-    ) else ""
+    rank = len(record.name) if record.from_the_paper else math.inf
+    return rank, record.name if isinstance(record, Bound) else ""
 
 
 def _is_new(item: Bound | Learner | Derivation, known: Mapping[str, object], kind: str) -> bool:

@@ -20,7 +20,7 @@ Theory = str | PathLike[str] | Sequence[str | PathLike[str]] | Library | None
 
 
 def load_library(theory: Theory = None) -> Library:
-    """The built-in theory, with the bounds, learners and derivations of each file."""
+    """Return the built-in theory, with the bounds, learners and derivations of each file added."""
     if isinstance(theory, Library):
         return theory
     library = builtin()
@@ -53,7 +53,10 @@ def _with_file(library: Library, file: str) -> Library:
 
 @contextmanager
 def _running(file: str, variable: str | None = None) -> Iterator[None]:
-    """The file can import its neighbours, what it prints stays out of our output, and an error has a line."""
+    """Run a file's code so that it can import its neighbours, and any error names its line.
+
+    What it prints goes to standard error, to stay out of our output.
+    """
     folder = str(Path(file).resolve().parent)
     sys.path.insert(0, folder)
     try:
@@ -73,6 +76,6 @@ def _running(file: str, variable: str | None = None) -> Iterator[None]:
 
 
 def _line_of(variable: str, file: str) -> int | None:
-    """Where it is last assigned."""
+    """Find the line at which a file last assigns to a variable."""
     names = (node for node in ast.walk(ast.parse(Path(file).read_bytes())) if isinstance(node, ast.Name))
     return max((n.lineno for n in names if n.id == variable and isinstance(n.ctx, ast.Store)), default=None)

@@ -9,14 +9,14 @@ from stabsym.theory.records import Bound, Learner
 
 
 def is_about_a_learner(bound: Bound) -> bool:
-    """Whether the bound takes anything from one."""
+    """Whether a bound takes anything from a learner."""
     formulas = sp.Tuple(bound.gap, *bound.conditions)
     asks = bound.requires or bound.only_for or formulas.has(beta, beta_fewer, lam, kappa, B)
     return bound.needs is not None and bool(asks)
 
 
 def objection(bound: Bound, learner: Learner) -> str | None:
-    """Why the learner does not give the bound what it requires, or None if it does."""
+    """Say why a learner does not give a bound what it requires, or return None if it does."""
     if bound.needs is None:
         return f"{bound.name} uses no stability, so it is not about {learner.name}."
     if learner.stability(bound.needs) is None:
@@ -39,7 +39,7 @@ def objection(bound: Bound, learner: Learner) -> str | None:
 
 
 def grounds(bound: Bound, learner: Learner) -> str:
-    """Why the bound applies to a learner against which there is no `objection`."""
+    """Say why a bound applies to a learner, given that there is no `objection`."""
     assert bound.needs is not None
     reasons = [each for each in bound.requires if not isinstance(each, Quantity)]
     if known := [each.meaning for each in bound.requires if isinstance(each, Quantity)]:
@@ -49,7 +49,10 @@ def grounds(bound: Bound, learner: Learner) -> str:
 
 
 def parts_taken(bound: Bound, learner: Learner, derived: bool) -> dict[sp.Symbol, str]:
-    """Where in `provides` each required quantity is. `derived` says that M is the learner's own."""
+    """Map each quantity that a bound requires to its key in the learner's `provides`.
+
+    `derived` says that M is the learner's own loss bound, for which it may provide a sharper formula.
+    """
     return {
         each.symbol: each.name + DERIVED if derived and each.name + DERIVED in learner.provides else each.name
         for each in bound.requires
@@ -58,7 +61,7 @@ def parts_taken(bound: Bound, learner: Learner, derived: bool) -> dict[sp.Symbol
 
 
 def provided(bound: Bound, learner: Learner | None, derived: bool = False) -> dict[sp.Symbol, sp.Expr]:
-    """The learner's formula for each symbol that the bound leaves to it."""
+    """Map each symbol that a bound leaves to the learner to that learner's formula."""
     if learner is None or bound.needs is None:
         return {}
     if reason := objection(bound, learner):
@@ -69,10 +72,10 @@ def provided(bound: Bound, learner: Learner | None, derived: bool = False) -> di
 
 
 def gap_of(bound: Bound, learner: Learner | None, derived: bool = False) -> sp.Expr:
-    """The bound's gap with the learner's formulas put in. M stays a symbol."""
+    """Return a bound's gap with the learner's formulas put in. M stays a symbol."""
     return bound.gap.xreplace(provided(bound, learner, derived))
 
 
 def on_fewer_points(stability: sp.Expr) -> sp.Expr:
-    """Removing a point keeps α = mλ."""
+    """Return a stability on m − 1 points, with α = mλ unchanged."""
     return stability.xreplace({m: m - 1, lam: m * lam / (m - 1)})

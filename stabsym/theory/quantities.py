@@ -29,9 +29,25 @@ LEVELS = sp.ceiling(sp.log(m) / sp.log(2), evaluate=False)
 
 @dataclass(frozen=True)
 class Quantity:
-    """A positive number that a user gives or asks for. `symbol` may be just its name.
+    """A positive number that a user gives or asks for, such as a parameter of a bound or a learner.
 
-    `typical` is the range that `verify` searches. A `default` stands in when no value is given.
+    Args:
+        symbol: Its name, which becomes a flag and a keyword, or a SymPy symbol of that name.
+        meaning: What it is, in words that follow "NAME is".
+        typical: The range that `verify` searches.
+        below_one: Whether it must be below 1.
+        whole: Whether it must be a whole number.
+        default: The value that stands in when none is given.
+
+    Raises:
+        InputError: If `meaning` is not text, `typical` is not two rising numbers above 0, or the default is
+            a value that the quantity cannot take.
+
+    Example:
+        >>> k = Quantity("k", "the number of models compared", whole=True)
+        >>> holdout = stabsym.Bound("holdout", "sqrt(log(k/delta)/(2*m))", needs=None, parameters=(k,))
+        >>> stabsym.solve("k", bound=holdout, m=500, epsilon=0.1, delta=0.05).value
+        1101
     """
 
     symbol: sp.Symbol
@@ -65,7 +81,7 @@ class Quantity:
 
     @property
     def domain(self) -> Boolean:
-        """What holds besides being positive."""
+        """The condition on the quantity, apart from being positive."""
         return self.symbol < 1 if self.below_one else self.symbol >= 1 if self.whole else sp.true
 
     @property
@@ -75,6 +91,7 @@ class Quantity:
         return "a whole number, 1 or more" if self.whole else "a number above 0"
 
     def read(self, given: object) -> Fraction:
+        """Read a user's value exactly, and refuse one that the quantity cannot take."""
         value = exact(given, self.name)
         if value <= 0 or (self.below_one and value >= 1) or (self.whole and value.denominator != 1):
             raise InputError(f"{self.name} is {shortened(str(given))}. Give {self.allowed}.")

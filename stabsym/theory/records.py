@@ -162,12 +162,36 @@ class Learner(_Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bound(_Record):
-    """With probability 1 − delta, the gap that it `measures` is at most `gap`, if the `conditions` hold.
+    """A theorem: with probability at least 1 − delta, a generalization gap is at most a formula.
 
-    `gap` is text or a SymPy expression in m, delta, M, the bound's own `parameters`, and beta, the stability
-    that it `needs`; with `needs=None` it uses none. `requires` is what else a learner must provide: a
-    Quantity, which the gap may then use, or a property in words. Unless `derive` concludes `gap`, the bound
-    is unchecked.
+    A formula or a condition is text, which is parsed and never run, or a SymPy expression.
+
+    Args:
+        name: What `bound=` and `--bound` call it.
+        gap: A formula in m, delta, M, beta, the `parameters`, and any quantity that it `requires`.
+        needs: The kind of stability that beta is: "replace_one", "remove_one", "mean_square" or
+            "in_expectation". With None the bound is about no learner, and applies only when named.
+        requires: What else a learner must provide: a Quantity, or a property in words.
+        measures: Which gap it bounds: "training", "leave-one-out" or "expected".
+        parameters: Its own quantities.
+        conditions: Comparisons that must hold.
+        least_m: The least sample size at which it holds.
+        only_for: The name of the one learner that it is about, if it is about just one.
+        title, assumptions, source: What the output says of it.
+        derive: A Derivation that concludes the gap, or a function that returns one. Without it the bound is
+            unchecked, and answers only when named.
+        coq: Where Coq proves a built-in bound. The label itself comes only from what Coq has accepted.
+        from_the_paper: Whether it is one of Bousquet and Elisseeff's of 2000, which every answer lists.
+
+    Raises:
+        InputError: If a formula cannot be read or has an unknown symbol, a parameter's name is taken, or
+            `needs` cannot give what it `measures`.
+
+    Example:
+        >>> mine = Bound("mine", "2*beta + M/sqrt(m*delta)")
+        >>> found = stabsym.solve("m", bound=mine, beta="1/m", epsilon=0.1, delta=0.05, M=1)
+        >>> found.value, str(found.trust)
+        (2040, 'unchecked')
     """
 
     name: str
@@ -185,9 +209,7 @@ class Bound(_Record):
     source: str = "the user"
     derive: Proof | None = None
     coq: tuple[CoqTheorem, ...] = ()
-    """Where Coq proves a built-in bound. The label itself comes only from the ledger of what Coq accepted."""
     from_the_paper: bool = False
-    """Whether it is from Bousquet and Elisseeff's paper of 2000, whose results every answer lists."""
 
     def __post_init__(self) -> None:
         self._set(needs=None if self.needs is None else _member(Stability, "needs", self.needs))

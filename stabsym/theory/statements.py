@@ -98,6 +98,7 @@ class Statement:
 
 
 def built(proof: Proof) -> Derivation:
+    """Call a proof's function, and check that it returns a Derivation."""
     if not isinstance(derivation := proof(), Derivation):
         raise InputError(f"A proof gave {derivation!r}. Its function must return a Derivation.")
     return derivation
@@ -105,7 +106,7 @@ def built(proof: Proof) -> Derivation:
 
 @lru_cache(maxsize=256)
 def of_bound(bound: Bound, learner: Learner | None = None) -> Statement:
-    """For any learner or, where the bound is for one alone, with that learner's formulas put in."""
+    """Return what a bound claims. If it is for one `learner` alone, that learner's formulas are put in."""
     hypotheses = [m >= bound.least_m, setting.loss <= M, *bound.conditions]
     if bound.needs is Stability.MEAN_SQUARE:
         hypotheses += [setting.mean_square <= beta**2, setting.mean_square_fewer <= beta_fewer**2]
@@ -132,7 +133,10 @@ def _in_words(learner: Learner) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def of_learner(learner: Learner, part: str) -> Statement:
-    """`part` is a kind of stability that it states, LOSS_BOUND, or the name of a formula that it provides."""
+    """Return one of a learner's claims.
+
+    `part` is a kind of stability that it states, LOSS_BOUND, or the name of a formula that it provides.
+    """
     formula = getattr(learner, part) if part in _SUBJECTS else learner.provides[part]
     hypotheses = (m >= 1, *(() if part == LOSS_BOUND else [setting.loss <= M]), *learner.conditions)
     name = f"{learner.name}-{part}".replace("_", "-")
@@ -150,7 +154,7 @@ def all_of_learner(learner: Learner) -> Iterator[Statement]:
 
 
 def behind(bound: Bound, learner: Learner | None, derived: bool = False) -> Iterator[Statement]:
-    """The bound, and each formula that it takes from the learner."""
+    """Yield what an answer rests on: the bound's statement, and each that it takes from the learner."""
     yield of_bound(bound, learner if bound.only_for else None)
     if learner and bound.needs and (stated := learner.stated(bound.needs)):
         yield of_learner(learner, stated[0])
@@ -227,7 +231,7 @@ class Link:
 
     @cached_property
     def _further(self) -> dict[Boolean, str]:
-        """Hypotheses in the proof's own symbols. Any other must follow from what the record grants."""
+        """The proof's hypotheses in its own symbols, with reasons. The record must grant any other."""
         return {
             part: step.why
             for step in self.proof.hypotheses
@@ -236,6 +240,7 @@ class Link:
         }
 
     def _objections(self) -> Iterator[str]:
+        """Yield each reason why the proof says less than the statement does, however sound its steps."""
         statement, proof = self.statement, self.proof
         for parameter in statement.record.parameters:
             if parameter.name in _OUTCOMES:
@@ -256,32 +261,32 @@ class Link:
                 yield f"{proof.name} declares {symbol.name} to be a special kind of number. Make it real."
         for lemma in proof.with_lemmas():
             for step in lemma.steps:
-                yield from (f"In {lemma.name}, {each}" for each in self._misuses(step, lemma.vouched))
+                yield from (f"In {lemma.name}, {each}" for each in self._misuses(step, lemma.substitutable))
         chances = sp.Tuple(*(each for chances in proof.steps[-1].events.values() for each in chances))
-        for name in self._unsteady(chances):
+        for name in self._possibly_random(chances):
             yield f"A failure probability depends on {name}, which may depend on the sample."
         if self._further and self._narrows():
             listed = ", ".join(map(text, self._further))
             yield f"The hypotheses {listed} together rule out cases that the record allows."
 
-    def _misuses(self, step: Step, vouched: set[sp.Symbol]) -> Iterator[str]:
-        """Where a result is given out as one about another size, learner or quantity."""
+    def _misuses(self, step: Step, substitutable: set[sp.Symbol]) -> Iterator[str]:
+        """Yield each way in which a step passes a result off as one about another size or learner."""
         source = step.lemma.name if step.lemma else step.theorem
-        replaced = [symbol for symbol in step.reread if symbol not in vouched]
+        replaced = [symbol for symbol in step.reinterpreted if symbol not in substitutable]
         if step.rule is Rule.APPLICATION and _OUTCOMES & {s.name for s in step.statement.free_symbols}:
             replaced += step.where
         for symbol in replaced:
             value = text(step.where[symbol])
             yield f"{source} is used with {value} for {symbol.name}, which is not ours to choose."
-        for name in self._unsteady(sp.Tuple(*step.steady)):
+        for name in self._possibly_random(sp.Tuple(*step.nonrandom)):
             yield f"{source} needs a constant, and {name} may depend on the sample. Use the record's symbols."
 
-    def _unsteady(self, values: sp.Tuple) -> list[str]:
-        """Only the record's own quantities are known to be the same for every sample."""
+    def _possibly_random(self, values: sp.Tuple) -> list[str]:
+        """Name the symbols that may depend on the sample: all but the record's own quantities."""
         return sorted(s.name for s in values.free_symbols if s.name in _OUTCOMES or s.name not in self._fixed)
 
     def _narrows(self) -> bool:
-        """As `beta <= t` and `t <= 1/1000` do, though each has a symbol of the proof's own."""
+        """Whether the further hypotheses rule out cases of the record's, as `beta <= t` and `t <= 1` do."""
         from stabsym.proof.checker import narrows  # Z3 would slow every command.
 
         ranges = setting.begin("", "")

@@ -77,7 +77,7 @@ class Standing:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        """All three, as sentences for an answer."""
+        """The reasons, restrictions and hypotheses, as sentences for an answer."""
         assumed = (
             f"The proof of {name} assumes {text(step.statement)}. {step.why}".strip()
             for name, step in self.hypotheses
@@ -228,21 +228,22 @@ def _of_term(term: sp.Expr) -> Standing:
     )
 
 
-def ledger_text(statements: Iterable[Statement], derivations: Iterable[Derivation]) -> str:
-    """Check the built-in statements, and return what ledger.json should hold."""
-    from stabsym.proof.checker import Checker
-
-    checker = Checker(CHECK_SECONDS)
-    checked = (each for each in statements if check(each, checker).trust is not Trust.UNCHECKED)
+def ledger_text(proved: Iterable[Statement], derivations: Iterable[Derivation]) -> str:
+    """Return what ledger.json should hold, given the built-in statements that the checker accepts."""
     entries = {
-        "statements": {each.digest: each.name for each in checked},
+        "statements": {each.digest: each.name for each in proved},
         "derivations": {steps_digest(each): each.name for each in derivations},
     }
     return json.dumps(entries, indent=1) + "\n"
 
 
 def renew_ledger(statements: Iterable[Statement], derivations: Iterable[Derivation]) -> None:
-    LEDGER.write_text(ledger_text(statements, derivations), "utf-8")
+    """Check the built-in statements afresh, and rewrite ledger.json."""
+    from stabsym.proof.checker import Checker
+
+    checker = Checker(CHECK_SECONDS)
+    proved = (each for each in statements if check(each, checker).trust is not Trust.UNCHECKED)
+    LEDGER.write_text(ledger_text(proved, derivations), "utf-8")
 
 
 @cache

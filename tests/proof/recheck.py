@@ -7,8 +7,8 @@ from pathlib import Path
 import cvc5
 
 # Its strategies stall on different problems, so each gets a short turn and then a long one.
-STRATEGIES = [{}, {"nl-ext": "none"}, {"nl-cov": "false", "nl-ext": "full"}, {"simplification": "none"}]
-TURNS = [(seconds, options) for seconds in (4, 30) for options in STRATEGIES]
+STRATEGIES = [{"nl-ext": "none"}, {}, {"nl-cov": "false", "nl-ext": "full"}, {"simplification": "none"}]
+TURNS = [(seconds, options) for seconds in (2, 30) for options in STRATEGIES]
 
 
 def ask(script, options):

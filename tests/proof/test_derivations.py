@@ -1,6 +1,5 @@
 import copy
 import dataclasses
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -29,8 +28,13 @@ SHAVED = sp.Rational(99, 100)
 
 
 @pytest.fixture(scope="module")
-def checked():
-    return {one.derivation.name: one for one in prove().derivations}
+def everything():
+    return prove()
+
+
+@pytest.fixture(scope="module")
+def checked(everything):
+    return {one.derivation.name: one for one in everything.derivations}
 
 
 def concluding(derivation, statement):
@@ -65,11 +69,15 @@ def test_every_step_is_used_or_stands_for_a_reason():
         assert [step.statement for step in derivation.steps[:-1] if step not in used] == []
 
 
-def test_the_ledger_is_current_and_holds_every_formula():
-    statements = builtin().statements
-    current = ledger_text(statements, builtin().derivations.values())
-    assert LEDGER.read_text("utf-8") == current, "Run .ci/renew."
-    assert set(json.loads(current)["statements"]) == {statement.digest for statement in statements}
+def test_the_ledger_is_current_and_holds_every_formula(everything):
+    proved = [each.statement for each in everything.statements if each.link and each.link.status == "proved"]
+    assert [each.digest for each in proved] == [each.digest for each in builtin().statements]
+    assert LEDGER.read_text("utf-8") == ledger_text(proved, builtin().derivations.values()), "Run .ci/renew."
+
+
+def test_nothing_built_in_counts_as_a_users_word(everything):
+    found = everything.to_dict()
+    assert {each["trust"] for each in (*found["derivations"], *found["statements"])} == {"algebra", "coq"}
 
 
 def test_conclusions_are_what_the_calculator_evaluates(checked):
@@ -108,7 +116,7 @@ def test_a_conclusion_one_percent_more_optimistic_breaks(name, checker=Checker(2
 
 
 def test_an_inverse_one_percent_more_optimistic_breaks(checked):
-    checker = Checker(0.3)
+    checker = Checker(0.02)  # A true last step is a substitution, which needs no search.
     for bound in builtin().bounds_for(RIDGE):
         gap = gap_of(bound, RIDGE)
         for unknown in (m, delta, lam):
@@ -116,7 +124,8 @@ def test_an_inverse_one_percent_more_optimistic_breaks(checked):
                 bolder = sp.Equivalent(gap <= epsilon, unknown >= SHAVED * form.expanded)
                 derivation = checked[f"{bound.name}-{unknown}"].derivation
                 last = concluding(derivation, bolder)
-                assert checker._step(last, last.steps[-1]).status in ("refuted", "unknown")
+                assert checked[derivation.name].verdicts[derivation.steps[-1]].status == "proved"
+                assert checker._step(last, last.steps[-1]).status != "proved"
 
 
 def test_a_wrong_root_fails_its_substitution(checked):
@@ -161,8 +170,10 @@ def test_cvc5_agrees_on_every_obligation(checked, tmp_path):
     run = subprocess.run(command, capture_output=True, text=True, timeout=300)
     answers = [line.split("\t") for line in run.stdout.splitlines()]
     assert run.returncode == 0, run.stderr
-    owed = [verdict for one in checked.values() for verdict in one.verdicts.values() if verdict.obligation]
-    assert len(answers) == len(owed) > 0
+    obligations = [
+        verdict for one in checked.values() for verdict in one.verdicts.values() if verdict.obligation
+    ]
+    assert len(answers) == len(obligations) > 0
     assert [answer for answer in answers if answer[-1] != "unsat"] == []
 
 

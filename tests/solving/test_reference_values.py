@@ -18,25 +18,25 @@ LEAST_M = {
     "eq4": [5136000, 20496000, 25600800000000000],
     "eq5": [1241002, 19127089, 68566872201],
     "mcdiarmid": [983549, 15437362, 66331110327],
-    "be2002": [983550],
+    "be2002": [983550, 15437363, 66331110328],
     "second-moment": [2132, 7144, 25016149646],
     "bkz2020": [2744831, 11247770, 2471999242],
-    "midpoint": [1641],
-    "rademacher": [3245],
-    "localised": [1723],
-    "localised-variance": [1945],
-    "regularised": [1487],
-    "ridge-local": [1152],
-    "ridge-moments": [5114],
-    "loo": [2247],
-    "expectation": [400],
+    "midpoint": [1641, 5440, 25016069697],
+    "rademacher": [3245, 10340, 229828],
+    "localised": [1723, 5791, 289446],
+    "localised-variance": [1945, 4152, 159904],
+    "regularised": [1487, 3936, 75436],
+    "ridge-local": [1152, 3489, 133477],
+    "ridge-moments": [5114, 16969, 2646093],
+    "loo": [2247, 7546, 26264911040],
+    "expectation": [400, 1600, 40000],
 }
 POINT = {"m": 10**6, **QUESTIONS[0]}
 
 
 @pytest.mark.parametrize("bound", catalogue().bounds.values(), ids=lambda bound: bound.name)
 def test_least_sample_sizes(bound):
-    for question, expected in zip(QUESTIONS, LEAST_M[bound.name], strict=False):
+    for question, expected in zip(QUESTIONS, LEAST_M[bound.name], strict=True):
         unused = {"delta": None} if bound.measures == "expected" else {}
         labels = {"M": None, "B": 1} if bound.gap.has(B) else {}
         if bound.name == "localised-variance":

@@ -50,12 +50,6 @@ def documented(formula, values, where=()):
     return float(read(formula))
 
 
-def listed(records):
-    found = [record for name, record in records.items() if name in ROWS]
-    assert len(found) >= 7
-    return found
-
-
 def coded(formula, values):
     return pytest.approx(
         float(formula.xreplace({s: values[s.name] for s in formula.free_symbols})), rel=1e-11
@@ -64,7 +58,7 @@ def coded(formula, values):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_each_bound_on_the_training_gap(seed):
-    for bound in (each for each in listed(builtin().bounds) if each.measures is Gap.TRAINING):
+    for bound in (each for each in builtin().bounds.values() if each.measures is Gap.TRAINING):
         values, ((formula,), where, _) = point(seed), ROWS[bound.name]
         gap = bound.gap
         if bound.only_for:
@@ -79,7 +73,7 @@ def test_each_bound_on_the_training_gap(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_each_learner_and_what_it_provides(seed):
-    for learner in listed(builtin().learners):
+    for learner in builtin().learners.values():
         values, ((stability,), loss_bound, where) = point(seed), ROWS[learner.name]
         pairs = [
             ([stability], [learner.replace_one or learner.in_expectation]),

@@ -3,8 +3,6 @@
 import inspect
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -91,7 +89,7 @@ def test_trust_is_the_same_wherever_it_is_printed(case):
     rates = stabsym.rates(**case.choices)
     assert found.to_dict()["trust"] == found.to_dict()["bounds"][0]["trust"] == found.trust
     assert formula.to_dict()["trust"] == found.trust
-    assert rates.to_dict()["rates"][0]["trust"] != "unchecked" or not has_proofs
+    assert rates.to_dict()["rates"][0]["trust"] == found.trust
     code = stabsym.formula("epsilon", format="c", given=given, **case.choices)
     printed = [str(found), found._repr_markdown_(), str(formula), str(code), str(rates)]
     printed += [stabsym.latex(found), stabsym.latex(formula), stabsym.latex(rates)]
@@ -111,8 +109,7 @@ def test_the_calculator_agrees_with_solve(case, calculated):
 def calculated(program, tmp_path_factory):
     """For each pair, the page's ε at SIZE, and its m for an ε that is first met six points later."""
     node, page = program("node"), tmp_path_factory.mktemp("contract") / "calculator.html"
-    theories = [word for file in FILES for word in ("--theory", file)]
-    subprocess.run([sys.executable, "-m", "stabsym", "calculator", "-o", page, *theories], check=True)
+    stabsym.write_calculator(page, theory=LIBRARY)
     owners, questions = [], []
     for pair in PAIRS:
         case = Case(*pair)

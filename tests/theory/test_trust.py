@@ -1,8 +1,6 @@
 """A user's own word never earns `algebra`, and never displaces an answer that was checked."""
 
 import json
-import subprocess
-import sys
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -71,7 +69,7 @@ def test_every_output_lists_the_steps_that_are_the_authors_word(naive):
 
 def test_the_page_leaves_it_out_too(naive, built_in, program, tmp_path):
     page = tmp_path / "calculator.html"
-    subprocess.run([sys.executable, "-m", "stabsym", "calculator", "-o", page, "--theory", naive], check=True)
+    stabsym.write_calculator(page, theory=naive)
     asked = {"unknown": "m", "epsilon": 0.1, "delta": 0.05, "lambda": 0.001, "kappa": 1, "M": 1}
     hopeless = asked | {"learner": "svm", "sigma": 1, "lambda": 1, "M": 0.01, "epsilon": 0.001}
     idle = {"unknown": "epsilon", "m": 10**5, "delta": 0.05, "lambda": 0.001, "kappa": 1, "B": 1}

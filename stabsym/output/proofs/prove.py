@@ -34,6 +34,8 @@ from stabsym.theory.trust import Standing, Trust, coq_ledger, standing, weakest
 
 @dataclass(frozen=True)
 class CoqProofs:
+    """What Coq says of the built-in formulas as they are now."""
+
     build: Build
     formulas: tuple[str, ...]
     """Their names in Formulas.v."""
@@ -77,6 +79,7 @@ class CoqProofs:
 
 
 def prove_in_coq(progress: Progress) -> CoqProofs:
+    """Print the built-in formulas afresh, and compile the Coq proofs against them."""
     printed = coq.formulas(builtin())
     compiled = build(sources(), coq.formulas_file(printed), progress)
     # What a bound takes from a learner is proved as part of that bound.
@@ -94,6 +97,8 @@ _LISTED = 12
 
 @dataclass(frozen=True, eq=False)
 class Proofs(Result):
+    """What `prove` returns: the checked derivations and formulas, and Coq's verdict if it ran."""
+
     derivations: tuple[CheckedDerivation, ...]
     command: tuple[str, ...]
     coq: CoqProofs | None = None
@@ -113,7 +118,7 @@ class Proofs(Result):
 
     @property
     def trust(self) -> Trust:
-        """That of the weakest result. A derivation of a record's formula is worth what that formula is."""
+        """The weakest trust of any result. A derivation of a record's formula has that formula's trust."""
         of_records = {each.statement.proof for each in self.statements}
         levels = [each.standing.trust for each in self.statements]
         levels += [trust_of(c) for c in self.derivations if c.derivation not in of_records or not c.holds]
@@ -185,7 +190,7 @@ class Proofs(Result):
 
 
 def count(checked: CheckedDerivation, status: Status) -> int:
-    """Of its own steps, without the lemmas that it recalls."""
+    """Count a derivation's own steps that have a status, without the lemmas that it recalls."""
     return sum(found.status is status for step, found in checked.verdicts.items() if step.lemma is None)
 
 
@@ -241,12 +246,29 @@ def prove(
     theory: Theory = None,
     progress: Progress = silent,
 ) -> Proofs:
-    """Check derivations, bounds and learners, given as objects or by name; with none, check everything.
+    """Check derivations step by step, and that those of a bound or a learner conclude its formulas.
 
-    A bound or a learner holds only if its derivations conclude its own formulas. `theory` is the path of a
-    file that defines more of each.
-    `timeout` is the time in seconds that Z3 has for one step. A step that runs out of it is unknown.
-    With `coq`, also compile all the Coq proofs, against the built-in formulas as they are now.
+    Args:
+        *chosen: Derivations, bounds and learners, as objects or by name. With none, everything is checked.
+        timeout: The seconds that Z3 has for one step. A step that runs out of them is unknown.
+        coq: Whether to compile all the Coq proofs too, against the built-in formulas as they are now.
+        theory: A theory file, or several, that defines more derivations, bounds and learners.
+        progress: A function that is called with a stage's name, the steps done and their total.
+
+    Returns:
+        A result whose `proved` says that no step failed, and whose `trust` says what that is worth: "coq",
+        "algebra", "cited" or "unchecked". Printed, it shows the steps, and a witness for any that is refuted.
+
+    Raises:
+        InputError: If a name is unknown, a derivation concludes nothing, `timeout` is not a number of
+            seconds above 0, a theory file cannot be loaded, or `coq` is true and Coq is not installed.
+
+    Example:
+        >>> result = prove("mcdiarmid")
+        >>> result.proved, str(result.trust)
+        (True, 'coq')
+        >>> prove(stabsym.Bound("mine", "beta/2")).proved
+        False
     """
     if not (isinstance(timeout, int | float) and math.isfinite(timeout) and 0 < timeout <= _MAX_TIMEOUT):
         raise InputError(f"timeout is {timeout!r}. Give a number of seconds above 0, up to {_MAX_TIMEOUT:,}.")
@@ -282,7 +304,7 @@ def _checked(statement: Statement, checker: Checker) -> CheckedStatement:
 
 
 def _named_proofs(library: Library) -> Iterator[tuple[str, Callable[[], Derivation]]]:
-    """The closed forms come last, since finding them takes a moment."""
+    """Yield every derivation's name and builder. The closed forms are slow to find, so come last."""
     yield from ((name, partial(library.derivations.__getitem__, name)) for name in library.derivations)
     yield from inverse_derivations().items()
 

@@ -34,7 +34,7 @@ class CheckedStatement:
 
     @property
     def reason(self) -> str | None:
-        """Why it is unchecked, if it is."""
+        """Why the formula is unchecked, or None if its derivation concludes it."""
         if self.link is None:
             subject = self.statement.subject
             cure = "" if subject is None else f" One counts only if it ends with a bound on {text(subject)}."
@@ -51,7 +51,7 @@ class CheckedStatement:
             return f"Z3 could not decide whether {proof.name} gives it. End {proof.name} with that formula."
         example = f" They differ at {_listed(verdict.witness)}." if verdict.witness else ""
         if step.lemma:
-            needs = "; ".join(map(text, step.owed))
+            needs = "; ".join(map(text, step.obligations))
             return f"{proof.name} needs {needs}, which the record does not grant.{example}"
         return (
             step.why or f"{proof.name} concludes {text(proof.conclusion)}, which does not give it.{example}"
@@ -59,6 +59,7 @@ class CheckedStatement:
 
 
 def trust_of(checked: CheckedDerivation) -> Trust:
+    """Return the trust of a derivation's own conclusion, apart from any record."""
     derivation = checked.derivation
     if not checked.holds or derivation.steps[-1].rule in (Rule.CITATION, Rule.ARGUMENT):
         return Trust.UNCHECKED
@@ -72,7 +73,7 @@ def is_wholly_proved(checked: CheckedDerivation) -> bool:
 
 
 def verdict(checked: CheckedDerivation) -> str:
-    """It says "proved" only where nothing is on trust."""
+    """Sum up a check in a few words. They say "proved" only where nothing is on trust."""
     if is_wholly_proved(checked) or not checked.holds:
         return str(checked.status)
     if trust_of(checked) is Trust.UNCHECKED:
@@ -82,7 +83,7 @@ def verdict(checked: CheckedDerivation) -> str:
 
 
 def trouble(checked: CheckedDerivation) -> str | None:
-    """Why the derivation does not hold, if it does not."""
+    """Say why a derivation does not hold, or return None if it does."""
     if checked.consistency is Status.REFUTED:
         return "The hypotheses and cited steps contradict each other, so they would prove anything."
     for step, found in checked.verdicts.items():
@@ -101,7 +102,7 @@ def trouble(checked: CheckedDerivation) -> str | None:
 
 
 def justification(checked: CheckedDerivation, step: Step) -> str:
-    """Such as "checked, from 2, 5"."""
+    """Say what a step rests on, as in "checked, from 2, 5"."""
     if step.rule is Rule.HYPOTHESIS:
         return "hypothesis"
     status = checked.verdicts[step].status
@@ -112,7 +113,7 @@ def justification(checked: CheckedDerivation, step: Step) -> str:
         Rule.LEMMA: f"recalled: {step.lemma and step.lemma.name}",
     }.get(step.rule, "checked")
     parts = [str(status) if status in (Status.REFUTED, Status.UNKNOWN) else how]
-    parts += [f"on trust with {text(step.where[symbol])} for {symbol}" for symbol in step.reread]
+    parts += [f"on trust with {text(step.where[symbol])} for {symbol}" for symbol in step.reinterpreted]
     if step.rule is Rule.APPLICATION:
         parts += [f"on {text(count)} points" for count in step.where.values()]
     if used := sorted({checked.derivation.steps.index(earlier) + 1 for earlier in step.uses}):
@@ -121,7 +122,7 @@ def justification(checked: CheckedDerivation, step: Step) -> str:
 
 
 def conditions(checked: CheckedDerivation) -> list[sp.Basic]:
-    """Those that the derivation's domain puts on its symbols."""
+    """List the conditions that a derivation's domain puts on its symbols."""
     derivation = checked.derivation
     return [derivation.domain[s] for s in sp.ordered(derivation.symbols) if s in derivation.domain]
 
@@ -140,6 +141,7 @@ Coq proves the conclusion too, with nothing cited."""
 
 
 def plain_steps(checked: CheckedDerivation) -> str:
+    """Write a checked derivation out for the terminal."""
     derivation = checked.derivation
     lines = [f"{derivation.name}: {verdict(checked)}. {derivation.title}".rstrip()]
     lines += [f"  Suppose: {sentence}" for sentence in derivation.suppositions]
@@ -156,6 +158,7 @@ def plain_steps(checked: CheckedDerivation) -> str:
 
 
 def markdown(checked: CheckedDerivation) -> str:
+    """Write a checked derivation out as a Markdown page."""
     derivation = checked.derivation
     heading = f"{words(derivation.title)}. **Status: {verdict(checked)}.**".lstrip(". ")
     parts = [f"# {words(derivation.name)}", heading, *map(words, _closing(checked))]
@@ -173,7 +176,7 @@ def markdown(checked: CheckedDerivation) -> str:
 
 
 def smtlib(checked: CheckedDerivation) -> str:
-    """Independent problems with `(reset)` between them. A step is proved if its problem is unsat."""
+    """Write each step's problem, with `(reset)` between them. A step is proved if its problem is unsat."""
     return "(reset)\n".join(
         f"; step {checked.derivation.steps.index(step) + 1}\n{found.obligation}"
         for step, found in checked.verdicts.items()
@@ -182,7 +185,7 @@ def smtlib(checked: CheckedDerivation) -> str:
 
 
 def folders_of(library: Library) -> dict[str, str]:
-    """Where each of a library's derivations belongs, by name."""
+    """Map the name of each of a library's derivations to the folder for its subject."""
     owned = {
         proof().name: "learners" if isinstance(record, Learner) else "bounds"
         for record in library.records
@@ -226,7 +229,7 @@ def readable_proofs(derivations: Iterable[CheckedDerivation]) -> dict[str, str]:
 
 
 def write_proofs(files: Mapping[str, str], directory: Path) -> None:
-    """Write the files. Any that are there already are replaced only in a folder that was written so."""
+    """Write the files. Existing ones are replaced only in a folder that this function wrote before."""
     readme = directory / "README.md"
     try:
         is_ours = readme.exists() and readme.read_bytes().startswith(b"# Proofs\n")

@@ -74,7 +74,7 @@ def derive() -> Derivation:
     )
     small = d.show(own <= true_risk, compared)
     total = d.cite(Theorem.EXCHANGEABILITY, sp.Eq(residual_mean, m * own))
-    d.vouched.add(n)
+    d.substitutable.add(n)
     stable = d.recall(
         squared_stability(), enough, lipschitz, named, small, total, where={n: m - 1, R_0: true_risk}
     )

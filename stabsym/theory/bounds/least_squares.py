@@ -15,16 +15,16 @@ from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
 from stabsym.theory.lemmas import least_squares as squares
-from stabsym.theory.lemmas import straying
+from stabsym.theory.lemmas import localisation
 from stabsym.theory.lemmas.geometry import begin_in_kernel_space, derive_shift, penalised_shift, shift, spread
 from stabsym.theory.lemmas.least_squares import LEAST_SQUARES, XI, T, centre_error
-from stabsym.theory.lemmas.suprema import largest_gap_tail
+from stabsym.theory.lemmas.localisation import largest_gap_tail
 from stabsym.theory.quantities import B, M, delta, kappa, lam, m
 from stabsym.theory.records import Bound
 from stabsym.theory.setting import Theorem, X, assume_bounded, begin
 
 _CONSTANTS = {shift: penalised_shift(squares.SQUARED_SLOPE), spread: squares.SQUARED_SPREAD, delta: delta / 2}
-_STRAYS = (straying.STRAY_BY_SHIFT, straying.STRAY_BY_SPREAD)
+_STRAYS = (localisation.RADIUS_BY_SHIFT, localisation.RADIUS_BY_SPREAD)
 _RHO = sp.Min(
     *(sp.expand_mul(kappa / sp.sqrt(M) * each.xreplace(_CONSTANTS), deep=False) for each in _STRAYS),
     evaluate=False,
@@ -33,18 +33,18 @@ _RHO = sp.Min(
 
 
 def _gap(rho: sp.Expr) -> sp.Expr:
-    return straying.DEVIATION.xreplace(_CONSTANTS) + M * squares.ball_gap(rho, sp.S.One) / sp.sqrt(m)
+    return localisation.DEVIATION.xreplace(_CONSTANTS) + M * squares.ball_gap(rho, sp.S.One) / sp.sqrt(m)
 
 
 @cache
 def derive_ridge_local() -> Derivation:
-    """`localised` for least squares, whose gap near the mean fit is an exact quadratic."""
+    """Derive `localised` again for least squares, with the exact gap near the mean fit."""
     d = begin_in_kernel_space("ridge-local", "The local bound for least squares, with probability 1 − δ")
     bounded = assume_bounded(d)
     moves = d.recall(derive_shift("squared", squares.derive_slope)), d.recall(squares.derive_spread())
-    d.vouched |= {shift, spread, squares.reach}
-    likely = d.recall(straying.tail(), *moves, where=_CONSTANTS)
-    near = d.show(kappa * straying.distance <= _RHO * sp.sqrt(M), likely)
+    d.substitutable |= {shift, spread, squares.reach}
+    likely = d.recall(localisation.tail(), *moves, where=_CONSTANTS)
+    near = d.show(kappa * localisation.distance <= _RHO * sp.sqrt(M), likely)
     fits = d.cite(
         Theorem.JENSEN,
         squares.centre_error <= sp.sqrt(M),

@@ -25,17 +25,21 @@ from stabsym.theory.lemmas.geometry import (
     steepness,
     worst_mean,
 )
-from stabsym.theory.lemmas.straying import (
+from stabsym.theory.lemmas.localisation import (
     DEVIATION,
-    STRAY_BY_SHIFT,
-    STRAY_BY_SPREAD,
-    STRETCH,
+    LOG_FACTOR,
+    RADIUS_BY_SHIFT,
+    RADIUS_BY_SPREAD,
     begin_with_levels,
     by_shift,
     by_spread,
-    stray,
+    conclude_local_gap,
+    distance_level,
+    largest_gap_tail,
+    local_gap,
+    offset_mean,
+    radius,
 )
-from stabsym.theory.lemmas.suprema import conclude_local_gap, largest_gap_tail, local_gap, offset_mean, radius
 from stabsym.theory.quantities import M, delta, kappa, m
 from stabsym.theory.records import Bound
 from stabsym.theory.setting import Theorem, X, assume_bounded
@@ -43,7 +47,7 @@ from stabsym.theory.setting import Theorem, X, assume_bounded
 
 @cache
 def derive_rademacher() -> Derivation:
-    """The classical route, which uses no β: the largest gap of anything that the learner can return."""
+    """Bound the largest gap of anything that the learner can return. This is the classical route."""
     d = begin_in_kernel_space("rademacher", "The Rademacher bound, with probability 1 − δ")
     small = d.assume(worst_mean <= capacity, "The outputs are few.")
     largest = d.symbol("G", "the largest value that R(f) − R_m(f) takes over the outputs f")
@@ -75,13 +79,13 @@ RADEMACHER = Bound(
 
 @cache
 def derive_localised() -> Derivation:
-    """The fit stays near its mean, so only the functions there can overfit."""
+    """Bound the gap by that of the functions near the mean fit, since the fit stays there."""
     return conclude_local_gap("localised", by_shift(), LOCALISED.gap)
 
 
 LOCALISED = Bound(
     "localised",
-    local_gap(STRAY_BY_SHIFT),
+    local_gap(RADIUS_BY_SHIFT),
     requires=(SLOPE, SHIFT),
     title="the largest gap near the mean fit",
     source=f"model-derived, after {references.LIU.label}",
@@ -96,13 +100,13 @@ LOCALISED = Bound(
 
 @cache
 def derive_regularised() -> Derivation:
-    """`localised`, with what a penalty adds: d points move the fit by only √d times a constant."""
+    """Sharpen `localised` for a penalty, under which d points move the fit by only √d times a constant."""
     return conclude_local_gap("regularised", by_spread(), REGULARISED.gap)
 
 
 REGULARISED = Bound(
     "regularised",
-    local_gap(STRAY_BY_SPREAD),
+    local_gap(RADIUS_BY_SPREAD),
     requires=(SLOPE, SHIFT, SPREAD),
     title="the largest gap near the mean fit, for small λ",
     source=f"model-derived, after {references.LIU.label}",
@@ -156,7 +160,7 @@ def near_the_mean() -> Derivation:
     d.constants.add(radius)
     bounded, steep = assume_bounded(d), d.assume(steepness <= slope, "The loss is Lipschitz.")
     light = d.assume(squared <= moment, "The loss has a small mean square.")
-    near = d.assume(stray <= radius, "The fit stays near its mean.")
+    near = d.assume(distance_level <= radius, "The fit stays near its mean.")
     price, moved = slope * kappa / (radius * sp.sqrt(m)), 2 * slope * kappa * radius / sp.sqrt(m)
     small = offset_mean(d, price, steep)
     mean = small.statement.lhs
@@ -174,12 +178,12 @@ def near_the_mean() -> Derivation:
     )
     tail = d.cite(
         Theorem.MARKOV,
-        _above <= level + price * stray**2 + (moment + M * _above) / (2 * _weight),
+        _above <= level + price * distance_level**2 + (moment + M * _above) / (2 * _weight),
         light,
         fails=delta,
         why="Levels add, by Hölder's inequality.",
     )
-    balanced = d.show(mean + price * stray**2 <= moved, small, near)
+    balanced = d.show(mean + price * distance_level**2 <= moved, small, near)
     both = d.show(_above <= _unsolved(moved, _RATE), tail, above, balanced)
     total = d.recall(solved(), best, both, where={_moved: moved, _rate: _RATE})
     d.show(X <= _gap(moved, _RATE), total, d.cite(Theorem.MONOTONICITY, X <= _above))
@@ -188,7 +192,7 @@ def near_the_mean() -> Derivation:
 
 @cache
 def derive_localised_variance() -> Derivation:
-    """`localised`, with the loss's mean square in place of its range M.
+    """Sharpen `localised` with the loss's mean square in place of its range M.
 
     A fit with large losses has them rarely, since its risk is small. But the risk is the training error plus
     the gap, so the gap stands on both sides of the bound, and is solved for.
@@ -197,14 +201,14 @@ def derive_localised_variance() -> Derivation:
     bounded, steep = assume_bounded(d), d.assume(steepness <= slope, "The loss is Lipschitz.")
     light = d.assume(squared <= moment, "The loss has a small mean square.")
     near = d.recall(by_shift())
-    general = d.recall(near_the_mean(), bounded, steep, light, near, where={radius: STRAY_BY_SHIFT})
+    general = d.recall(near_the_mean(), bounded, steep, light, near, where={radius: RADIUS_BY_SHIFT})
     d.show(X <= LOCALISED_VARIANCE.gap, general)
     return d
 
 
 LOCALISED_VARIANCE = Bound(
     "localised-variance",
-    _gap(2 * slope * kappa * shift * sp.sqrt(STRETCH), _RATE),
+    _gap(2 * slope * kappa * shift * sp.sqrt(LOG_FACTOR), _RATE),
     requires=(SLOPE, SHIFT, MOMENT),
     title="the largest gap near the mean fit, by the loss's variance",
     source=f"model-derived, after {references.LIU.label}",

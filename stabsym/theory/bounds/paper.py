@@ -29,7 +29,7 @@ _PAPER_SLACK = 8
 
 @cache
 def derive_eq4() -> Derivation:
-    """Equation (4): Chebyshev's inequality on the second moment of the gap."""
+    """Derive (4), by Chebyshev's inequality on the second moment of the gap."""
     d = begin("eq4", "Equation (4), with probability 1 − δ")
     moment = d.recall(paper_second_moment())
     tail = d.apply("chebyshev", X, moment, fails=delta)
@@ -50,7 +50,7 @@ EQ4 = Bound(
 
 @cache
 def derive_eq5() -> Derivation:
-    """Equation (5): McDiarmid's inequality, two-sided, with the paper's constant."""
+    """Derive (5), by McDiarmid's inequality, two-sided, with the paper's constant."""
     d = begin("eq5", "Equation (5), with probability 1 − δ")
     mean = d.recall(mean_gap())
     constant = d.show(
@@ -74,7 +74,7 @@ EQ5 = Bound(
 
 @cache
 def derive_eq9() -> Derivation:
-    """Equation (9): (5) for the regularization network, weakened by putting 4M for M."""
+    """Derive (9), which is (5) for the regularization network, weakened by putting 4M for M."""
     d = begin("eq9", "Equation (9), with probability 1 − δ")
     stable = d.recall(stability(Stability.REPLACE_ONE))
     general = d.recall(derive_eq5(), where={beta: stable.statement.rhs})
@@ -96,7 +96,7 @@ EQ9 = Bound(
 
 @cache
 def derive_eq10() -> Derivation:
-    """Equation (10): (4) for the regularization network."""
+    """Derive (10), which is (4) for the regularization network."""
     d = begin("eq10", "Equation (10), with probability 1 − δ")
     stable = d.recall(stability(Stability.REPLACE_ONE))
     d.show(X <= gap_of(EQ10, RIDGE), d.recall(derive_eq4(), where={beta: stable.statement.rhs}))
@@ -117,7 +117,7 @@ EQ10 = Bound(
 
 @cache
 def derive_expectation() -> Derivation:
-    """The mean of the gap. It is all that stability in expectation gives."""
+    """Bound the mean of the gap, which is all that stability in expectation gives."""
     d = begin("expectation", "The expected gap, over the sample and the learner's randomness")
     stable = d.assume(sp.Le(abs(averaged), beta), "The learner is β-stable in expectation.")
     swapped = swap(d)

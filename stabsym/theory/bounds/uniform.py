@@ -29,7 +29,7 @@ from stabsym.theory.setting import Theorem, X, assume_bounded, assume_stable, be
 
 @cache
 def derive_mcdiarmid() -> Derivation:
-    """McDiarmid's inequality, one-sided, with the constant that is attained."""
+    """Apply McDiarmid's inequality, one-sided, with the constant that is attained."""
     d = begin("mcdiarmid", "The one-sided McDiarmid bound, with probability 1 − δ")
     mean, constant = d.recall(mean_gap()), d.recall(gap_difference())
     tail = d.apply("mcdiarmid", X, constant, fails=delta)
@@ -49,7 +49,7 @@ MCDIARMID = Bound(
 
 @cache
 def derive_be2002() -> Derivation:
-    """The journal version of the paper's exponential bound, for remove-one stability."""
+    """Derive the journal version of the paper's exponential bound, for remove-one stability."""
     d = begin("be2002", "The bound of the journal paper, with probability 1 − δ")
     stable = d.assume(removed <= beta, "The learner has remove-one uniform stability β.")
     d.cite(Theorem.TRIANGLE, replaced <= 2 * beta, stable, why="Both samples are one removal from a third.")
@@ -71,7 +71,7 @@ BE2002 = Bound(
 
 @cache
 def derive_second_moment() -> Derivation:
-    """Cantelli's inequality on the centred part of the gap."""
+    """Apply Cantelli's inequality to the centred part of the gap."""
     d = begin("second-moment", "The second-moment bound, with probability 1 − δ")
     close = split_gap(d, assume_stable(d))
     variance = d.recall(centred_variance())
@@ -91,7 +91,7 @@ SECOND_MOMENT = Bound(
 
 @cache
 def derive_midpoint() -> Derivation:
-    """`second-moment`, with each loss centred at the midpoint of its range: β in place of 2β."""
+    """Repeat `second-moment` with each loss centred at the midpoint of its range, to get β for 2β."""
     d = begin("midpoint", "The midpoint bound, with probability 1 − δ")
     stable, bounded = assume_stable(d), assume_bounded(d)
     d.glossary[H] = (
@@ -133,13 +133,13 @@ _TERM_DIFFERENCE = 2 * beta
 
 
 def _moment(difference: sp.Expr, size: sp.Expr) -> sp.Expr:
-    """Their Theorem 4, divided by m."""
+    """Return the bound of Bousquet, Klochkov and Zhivotovskiy's Theorem 4, divided by m."""
     return 12 * sp.sqrt(2) * _ORDER * difference * LEVELS + 4 * size * sp.sqrt(_ORDER) / sp.sqrt(m)
 
 
 @cache
 def derive_bkz2020() -> Derivation:
-    """The moment bound of Bousquet, Klochkov and Zhivotovskiy, with Markov's inequality."""
+    """Apply Markov's inequality to the moment bound of Bousquet, Klochkov and Zhivotovskiy."""
     d = begin("bkz2020", "The bound of Bousquet, Klochkov and Zhivotovskiy, with probability 1 − δ")
     stable, bounded = assume_stable(d), assume_bounded(d)
     close = split_gap(d, stable)

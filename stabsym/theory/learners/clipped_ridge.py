@@ -35,7 +35,7 @@ def stability(loss: Loss) -> Derivation:
     d.suppose(_clipping(loss))
     labels = d.assume(abs(label) <= B, "Labels are bounded.")
     steep = d.assume(slope <= loss.L, f"The loss has the slope that {loss.name}-loss proves.")
-    d.vouched |= {*_constants(loss)}
+    d.substitutable |= {*_constants(loss)}
     general = d.recall(theorem_c(), labels, steep, where=_constants(loss))
     same = d.cite(Theorem.INSTANCE, sp.Eq(mean_square, loss_shift), why="Take n = m and α = mλ.")
     d.show(sp.sqrt(mean_square) <= clipped_ridge(loss).mean_square, general, same)

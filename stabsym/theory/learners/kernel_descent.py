@@ -53,7 +53,7 @@ def _gradient(d: Derivation) -> Step:
 def stability() -> Derivation:
     d = _begin("kernel-descent-beta", "The stability of kernel-descent")
     small = d.assume(_SMALL_STEPS, "Steps are small.")
-    d.vouched.add(L)
+    d.substitutable.add(L)
     general = d.recall(descent.stability(False), small, _gradient(d), where=_IN_THE_WEIGHTS)
     d.suppositions.remove(_CONVEX_IN_THE_WEIGHTS)  # With L = σκ, it follows from those that are left.
     d.show(replaced <= KERNEL_DESCENT.replace_one, general)

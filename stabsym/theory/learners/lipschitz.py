@@ -9,7 +9,7 @@ from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
 from stabsym.theory.kinds import CONVEX, DERIVED, REGULARISED, Solver, Stability
-from stabsym.theory.lemmas import geometry, suprema
+from stabsym.theory.lemmas import geometry, localisation
 from stabsym.theory.lemmas.regularization import (
     KERNEL_ASSUMPTION,
     LOSS_CHANGE,
@@ -42,7 +42,7 @@ def _loss_bound(at_zero: sp.Expr) -> sp.Expr:
 
 
 def _capacity(at_zero: sp.Expr) -> sp.Expr:
-    return suprema.capacity_of(sigma, 2 * _largest_norm(at_zero))
+    return localisation.capacity_of(sigma, 2 * _largest_norm(at_zero))
 
 
 def _moment(at_zero: sp.Expr) -> sp.Expr:
@@ -112,9 +112,9 @@ def loss_bound(name: str, at_zero: sp.Expr) -> Derivation:
 @cache
 def own_capacity(name: str, at_zero: sp.Expr) -> Derivation:
     d = _begin(f"{name}-own-capacity", f"The mean of the largest gap of any fit of {name}")
-    general = suprema.recall_by_diameter(d, d.recall(derive_slope()))
+    general = localisation.recall_by_diameter(d, d.recall(derive_slope()))
     short = d.recall(largest_norm(name, at_zero))
-    across = d.cite(Theorem.TRIANGLE, suprema.diameter <= 2 * short.statement.rhs, short)
+    across = d.cite(Theorem.TRIANGLE, localisation.diameter <= 2 * short.statement.rhs, short)
     d.show(geometry.worst_mean <= _capacity(at_zero), general, across)
     return d
 
@@ -171,7 +171,7 @@ def _machine(
         provides={
             REGULARISED: True,
             CONVEX: True,
-            **suprema.penalised_provides(sigma, geometry.CONVEX_SPREAD),
+            **localisation.penalised_provides(sigma, geometry.CONVEX_SPREAD),
             geometry.CAPACITY.name + DERIVED: _capacity(at_zero),
             geometry.MOMENT.name: M**2,
             geometry.MOMENT.name + DERIVED: _moment(at_zero),
@@ -194,7 +194,7 @@ def _machine(
         derivations=(
             *(partial(stability, kind) for kind in LOSS_CHANGE),
             partial(loss_bound, name, at_zero),
-            *suprema.penalised_proofs("Lipschitz", derive_slope, geometry.convex_spread),
+            *localisation.penalised_proofs("Lipschitz", derive_slope, geometry.convex_spread),
             partial(own_capacity, name, at_zero),
             any_moment,
             partial(own_moment, name, at_zero),

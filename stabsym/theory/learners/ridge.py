@@ -11,6 +11,7 @@ from stabsym.theory.kinds import DERIVED, REGULARISED, Solver, Stability
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
 from stabsym.theory.lemmas import least_squares as squares
 from stabsym.theory.lemmas.geometry import CAPACITY, begin_in_kernel_space, worst_mean
+from stabsym.theory.lemmas.localisation import penalised_proofs, penalised_provides
 from stabsym.theory.lemmas.regularization import (
     KERNEL_ASSUMPTION,
     LEAST_SQUARES_ASSUMPTION,
@@ -25,7 +26,6 @@ from stabsym.theory.lemmas.regularization import (
     norm_change,
     point_bound,
 )
-from stabsym.theory.lemmas.suprema import penalised_proofs, penalised_provides
 from stabsym.theory.losses import LOSSES
 from stabsym.theory.quantities import B, M, kappa, lam, m
 from stabsym.theory.records import Learner
@@ -121,7 +121,7 @@ def capacity_from_labels() -> Derivation:
     d = begin_in_kernel_space("ridge-labels-capacity", "The mean of the largest gap, for labels in [−B, B]")
     labels = d.assume(abs(d.symbol("y", "any label")) <= B, "Labels are bounded.")
     fits = d.cite(Theorem.MONOTONICITY, squares.centre_error <= B, labels, why="Take 0 for the centre ν.")
-    d.vouched.add(squares.reach)
+    d.substitutable.add(squares.reach)
     ball = d.recall(squares.in_a_ball(), fits, where={squares.reach: B * REACH, squares.residual: B})
     whole = d.cite(
         Theorem.INSTANCE,

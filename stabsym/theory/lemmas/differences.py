@@ -68,7 +68,7 @@ def gap_difference() -> Derivation:
 
 
 def swap(d: Derivation) -> Step:
-    """The paper's Lemma 1. Each i is treated alone, so the learner need not be symmetric."""
+    """Add the steps of the paper's Lemma 1. Each i is treated alone, so the learner need not be symmetric."""
     risk, empirical = d.symbol("mu_R", "the mean risk"), d.symbol("mu_emp", "the mean training error")
     fresh = d.symbol("mu_out", "the mean loss of f_S at a fresh point z′")
     seen = d.symbol("mu_in", "the mean loss at z′ once z′ has replaced the i-th point, averaged over i")

@@ -45,13 +45,14 @@ _MEANINGS |= {
 
 
 def begin_in_kernel_space(name: str, title: str) -> Derivation:
+    """Start a derivation that also knows the meanings of the symbols in this file."""
     d = begin(name, title)
     d.glossary |= _MEANINGS
     return d
 
 
 def penalised_shift(steepest: sp.Expr) -> sp.Expr:
-    """For the minimiser of the mean loss plus λ‖f‖²."""
+    """Return the shift of the minimiser of the mean loss plus λ‖f‖², for a loss with this slope."""
     return norm_change(steepest, Stability.REMOVE_ONE)
 
 

@@ -60,7 +60,10 @@ def derive_spread() -> Derivation:
 
 
 def ball_gap(farthest: sp.Expr, error: sp.Expr) -> sp.Expr:
-    """√m times the mean largest gap within `farthest`/κ of a centre whose residuals are of size `error`."""
+    """Bound √m times the mean of the largest gap in a ball of functions.
+
+    The ball has the radius `farthest`/κ, and its centre has residuals of size `error`.
+    """
     return farthest * (2 * error + farthest)
 
 

@@ -16,12 +16,15 @@ _term_limit, _coupling_limit = sp.symbols("v_h v_c", nonnegative=True)
 
 
 def average_variance(term: sp.Expr, coupled: sp.Expr) -> sp.Expr:
-    """Of the mean of m centred terms with second moment `term` and covariances at most `coupled`."""
+    """Bound the variance of a mean of m centred terms.
+
+    Each has a second moment of at most `term`, and any two a covariance of at most `coupled`.
+    """
     return term / m + coupled
 
 
 def popoviciu(length: sp.Expr) -> sp.Expr:
-    """The largest variance in an interval of that length."""
+    """Return the largest variance of a quantity that stays in an interval of this length."""
     return length**2 / 4
 
 
@@ -74,7 +77,7 @@ def centred(d: Derivation) -> Step:
 
 
 def split_gap(d: Derivation, stable: Step) -> Step:
-    """X = H + a + b, and so |X − H| ≤ 2β."""
+    """Add the steps that write X as its centred part H plus two small terms, so that |X − H| ≤ 2β."""
     d.glossary[H] = (
         "the mean of h_i = E_z c_i(z) − c_i(z_i), where c_i(z) is the loss at z averaged over the i-th point"
     )

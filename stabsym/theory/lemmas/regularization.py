@@ -23,13 +23,13 @@ LOSS_CHANGE = {Stability.REPLACE_ONE: replaced, Stability.REMOVE_ONE: removed}
 
 
 def norm_change(slope: sp.Expr, kind: Stability) -> sp.Expr:
-    """How far f moves, if the loss's slope is at most `slope` at the points that leave or enter."""
+    """Bound how far f moves, if the loss's slope is at most `slope` at the points that leave or enter."""
     points = 2 if kind is Stability.REPLACE_ONE else 1
     return points * slope * kappa / (2 * m * lam)
 
 
 def loss_change(slope: sp.Expr, kind: Stability) -> sp.Expr:
-    """β: the slope times (8) applied to the change in f."""
+    """Return β, which is the slope times (8) applied to the change in f."""
     return slope * POINT_BOUND.xreplace({f_norm: norm_change(slope, kind)})
 
 
@@ -50,9 +50,9 @@ def point_bound() -> Derivation:
 
 
 def change_at(d: Derivation, value: sp.Symbol) -> Step:
-    """(8) for g, the new minimiser less the old."""
+    """Recall (8) for g, the new minimiser less the old, at the point where g has this `value`."""
     d.glossary |= {g_norm: "the norm of g, the new minimiser less f_S", g_x: "g(x), for any input x"}
-    d.vouched |= {f_x, f_norm}
+    d.substitutable |= {f_x, f_norm}
     return d.recall(point_bound(), where={f_x: value, f_norm: g_norm})
 
 
