@@ -29,7 +29,7 @@ def main():
         for problem in filter(None, path.read_text(encoding="utf-8").split("(reset)\n")):
             title, _, script = problem.partition("\n")
             for seconds, options in TURNS:
-                if answers.setdefault(script, "unknown") != "unknown":
+                if answers.setdefault(script, "unknown") in ("sat", "unsat"):
                     break
                 try:
                     answers[script] = worker.apply_async(ask, (script, options)).get(seconds)
