@@ -48,9 +48,9 @@ def _marked_totals(table: Table, labels: Column) -> Rows:
         for values in _readings(labels):
             # A subtotal stands below its rows or above them, and a grand total covers them all.
             runs = [run[bool(place) :] for place, run in enumerate(np.split(values, marked[: _SAMPLE + 1]))]
-            everything = _summaries(values[~hinted])
+            everything = values[~hinted]
             adding_up = sum(
-                _is_among(values[row], [*_summaries(above), *_summaries(below), *everything], 0)
+                any(_sums_up(values[row], others) for others in (above, below, everything))
                 for row, above, below in zip(marked[:_SAMPLE], runs, runs[1:], strict=False)
             )
             if 2 * adding_up > len(marked[:_SAMPLE]):
@@ -93,19 +93,13 @@ def _readings(column: Column) -> list[Floats]:
 
 
 def _sums_up(value: float, others: Floats) -> bool:
-    if not (summaries := _summaries(others)):
-        return False
+    """Tell whether `value` is near the sum or the mean of `others`. A total is often shown rounded."""
+    known = others[~np.isnan(others)]
     with np.errstate(all="ignore"):
-        return _is_among(value, summaries, float(np.nanstd(others)) / 100)
-
-
-def _summaries(values: Floats) -> list[float]:
-    """Return the sum and the mean, unless the numbers are all equal, when a match would show nothing."""
-    known = values[~np.isnan(values)]
-    with np.errstate(all="ignore"):
-        return [float(known.sum()), float(known.mean())] if len(known) and np.ptp(known) else []
-
-
-def _is_among(value: float, summaries: list[float], slack: float) -> bool:
-    """Compare loosely, since a total is often shown with fewer digits than it has."""
-    return any(abs(float(value) - each) <= max(slack, abs(each) / 1_000) < np.inf for each in summaries)
+        # Among equal numbers, a match would show nothing.
+        if not len(known) or not 0 < (slack := known.std() / 100) < np.inf:
+            return False
+        total = known.sum()
+        return bool(
+            abs(value - known.mean()) <= slack or abs(value - total) <= max(slack, abs(total) / 1_000)
+        )

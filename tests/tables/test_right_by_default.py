@@ -48,6 +48,7 @@ TOTALS = {
 }
 NO_TOTALS = {
     "an oil company": SALES.replace("Leeds", "Total").sample(frac=1, random_state=0),
+    "a new year": SALES.assign(y=[2022] * 30 + [2023] * 28 + [2024] * 2),
     "a grade": SALES.assign(town=["Average", "Good"] * 30, y=[5] * 58 + [1, 9]),
     "a last row with the mean label": below(SALES, ["York", 60, MEANS[1]]),
     "a last row that is an outlier": below(SALES, [None, None, 1e6]),
