@@ -1,4 +1,5 @@
-"""Arrays beside SciPy's root finder and the scalar route, and start-up beside `import sympy`, in CPU time.
+"""In CPU time: arrays beside SciPy's root finder and the scalar route, long lists beside short ones, and
+start-up beside `import sympy`.
 
 An argument gives a number of queries other than a million.
 """
@@ -37,6 +38,15 @@ TASKS = {
     "the optimal λ with `M`": (stabsym.optimize, "m norm delta kappa M"),
     "the optimal λ with `B`": (stabsym.optimize, "m norm delta kappa B"),
 }
+RIDGE = "--delta=0.05 --lambda=0.1 --kappa=1 --M=1"
+SIZES, TARGETS = list(range(1000, 201_000, 1000)), [each / 1000 for each in range(10, 210)]
+LISTS = {
+    "ε for each sample size": (f"solve epsilon {RIDGE}", "m", SIZES),
+    "a sample size for each ε": (f"solve m {RIDGE}", "epsilon", TARGETS),
+    "λ for each sample size": ("solve lambda --epsilon=0.1 --delta=0.05 --kappa=1 --M=1", "m", SIZES),
+    "ε, with every bound's column (`--csv`)": (f"solve epsilon --csv {RIDGE}", "m", SIZES),
+    "m, with every bound's column (`--csv`)": (f"solve m --csv {RIDGE}", "epsilon", TARGETS),
+}
 
 
 def queries(names, size):
@@ -70,7 +80,7 @@ def sample_sizes():
         question = ask("m", given)
         symbols = [question.quantities[name].symbol for name in given]
         for bound in (each for each in question.contenders if each.name not in peers):
-            excess = sp.lambdify([m, *symbols], question.excess(bound), "numpy", cse=True)
+            excess = sp.lambdify([m, *symbols], question.posed(bound).excess, "numpy", cse=True)
             peer, root = timed(find_root, excess, (2.0, 1e24), args=tuple(given.values()))
             ours, found = warmed(solve, arrays, bound=bound)
             # A gap with ⌈log₂ m⌉ has several roots, and the peer finds any one.
@@ -111,6 +121,16 @@ def process(*arguments):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def lists():
+    """Whole processes, at the least of three turns."""
+    print("\n| list on the command line | 2 values | 200 values | ratio |\n| --- | --- | --- | --- |")
+    for task, (command, name, values) in LISTS.items():
+        listed = [f"--{name}={','.join(map(str, each))}" for each in (values[::199], values)]
+        turns = [[process("-m", "stabsym", *command.split(), each) for each in listed] for _ in range(3)]
+        short, long = np.min(turns, axis=0)
+        print(f"| {task} | {short:.2f} s | {long:.2f} s | {long / short:.1f}× as long |", flush=True)
+
+
 def start_up():
     """The least of several turns, so that all see the same machine."""
     commands = [
@@ -126,4 +146,5 @@ def start_up():
 if __name__ == "__main__":
     sample_sizes()
     other_unknowns()
+    lists()
     start_up()

@@ -104,7 +104,7 @@ def optimize(
 
 def _answer(
     asking: Callable[[Mapping[str, object]], Question],
-    solving: Callable[[Question, Mapping[str, object]], Solution],
+    solving: Callable[..., Solution],
     lists: Lists,
     as_csv: bool,
     as_json: bool,

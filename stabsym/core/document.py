@@ -183,13 +183,15 @@ class Columns(Block):
 
     rows: Sequence[Sequence[Inline]]
     right: Collection[int] = ()
+    footer: str = ""
 
     def as_text(self) -> str:
-        return columns([list(map(_text, row)) for row in self.rows], self.right)
+        table = columns([list(map(_text, row)) for row in self.rows], self.right)
+        return f"{table}\n{_text(self.footer)}" if self.footer else table
 
     def as_markdown(self) -> str:
         header, *rows = ([_markdown(cell) for cell in row] for row in self.rows)
-        return markdown.table(header, rows)
+        return "\n\n".join(filter(None, [markdown.table(header, rows), _markdown(self.footer)]))
 
 
 def _titled_text(title: str, lines: list[str]) -> str:

@@ -131,7 +131,7 @@ class Balls:
     """The values of expressions, while each symbol stays in its ball."""
 
     def __init__(self, known: Mapping[sp.Expr, Ball]) -> None:
-        self._known = dict(known)
+        self._known: dict[sp.Expr, Ball] = dict(known)
 
     def __call__(self, expression: sp.Expr) -> Ball:
         if expression not in self._known:

@@ -37,6 +37,8 @@ def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], C
             return constants.setdefault(part, sp.Dummy(positive=bool(part > 0) or None))
         if part.is_Pow and part.exp.is_Rational and part.exp.q <= 2:
             return sp.Pow(whole(part.base), part.exp, evaluate=False)
+        if isinstance(part, sp.ceiling) and isinstance(scaled := part.args[0] * sp.log(2), sp.log):
+            return sp.Function("ceiling_of_log2")(typed(scaled.args[0]))
         if isinstance(part, sp.log):
             return sp.log(whole(part.args[0]), evaluate=False)
         if isinstance(part, sp.Min | sp.Max):  # SymPy would compare the arguments, which takes seconds.
@@ -49,7 +51,13 @@ def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], C
 
     rewritten = typed(expression)
     symbols = list(sp.ordered(expression.free_symbols))
-    function = sp.lambdify([*symbols, *constants.values()], rewritten, "numpy", cse=True, dummify=True)
+    function = sp.lambdify(
+        [*symbols, *constants.values()],
+        rewritten,
+        [{"ceiling_of_log2": ceiling_of_log2}, "numpy"],
+        cse=True,
+        dummify=True,
+    )
     return symbols, list(map(_nearest, constants)), function
 
 
@@ -86,11 +94,6 @@ class Boxes:
         with np.errstate(all="ignore"):
             box = self._of(expression)
         return np.where(_is_undefined(box), np.nan, box) if np.isnan(box).any() else box
-
-    def moved(self, symbol: sp.Symbol, box: Box) -> "Boxes":
-        """Give one symbol another box, and keep the results that do not depend on it."""
-        kept = {part: known for part, known in self._known.items() if not _has(part, symbol)}
-        return Boxes(kept | {symbol: box})
 
     def _of(self, expression: sp.Expr) -> Box:
         if (box := self._known.get(expression)) is None:
@@ -173,11 +176,6 @@ def _root(power: sp.Pow) -> sp.Expr:
     """Return the square root or fourth root of a power's base, as its exponent needs."""
     root = sp.sqrt(power.base, evaluate=False)
     return root if power.exp.q == 2 else sp.sqrt(root, evaluate=False)
-
-
-@lru_cache(maxsize=4096)
-def _has(part: sp.Expr, symbol: sp.Symbol) -> bool:
-    return bool(part.has(symbol))
 
 
 @lru_cache(maxsize=4096)

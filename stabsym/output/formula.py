@@ -6,19 +6,19 @@ from typing import Any
 
 import sympy as sp
 
+from stabsym.core.document import Document, Equation, Verbatim
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.keywords import option
 from stabsym.core.notation import latex, text
 from stabsym.core.result import Result
 from stabsym.output.latex.renaming import Notation, read_notation, renamed
-from stabsym.solving.assumptions import assumptions
 from stabsym.solving.closed.forms import ClosedForm, invert, minimiser
 from stabsym.solving.closed.monotone import monotone
 from stabsym.solving.exact.optimum import objective
 from stabsym.solving.posing import named_quantities, pose, require_no_surplus
-from stabsym.solving.question import OPTIMUM, UNKNOWNS, Condition, Direction, Question
+from stabsym.solving.question import OPTIMUM, UNKNOWNS, Direction, PosedBound, Question, Role
 from stabsym.theory.loading import Theory, load_library
-from stabsym.theory.quantities import M, epsilon, lam, m
+from stabsym.theory.quantities import M, epsilon, lam
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.trust import Trust
 
@@ -28,11 +28,24 @@ _OWN_M = "own-M"
 
 @dataclass(frozen=True, eq=False)
 class Formula(Result):
+    """The formula for one unknown of one bound, which `formula` returns. `str()` writes it in `format`.
+
+    Example:
+        >>> size = formula("m", bound="expectation")
+        >>> size.expression, size.condition
+        (4*M*kappa**2/(epsilon*lambda), True)
+    """
+
     question: Question
     form: ClosedForm | None
     format: str
     notation: Mapping[str, str] = field(default_factory=dict)
     command = ()
+
+    @property
+    def posed(self) -> PosedBound:
+        (bound,) = self.question.bounds
+        return self.question.posed(bound)
 
     @property
     def expression(self) -> sp.Expr | None:
@@ -45,38 +58,30 @@ class Formula(Result):
     def condition(self) -> sp.Basic:
         """When the closed form holds: the target is within reach, and the bound applies."""
         own = sp.true if self.form is None else self.form.condition.xreplace(self.form.where)
-        return self.question.resolved(
-            sp.And(own, *(each.resolved for each in self._conditions), *self._enough)
-        )
+        return self.question.resolved(sp.And(own, *self._provisos))
 
     @property
     def trust(self) -> Trust:
-        return self.question.standing(self.question.bounds[0]).trust
+        """What the formula rests on, from "coq" to "unchecked"."""
+        return self.posed.standing.trust
 
     @property
     def direction(self) -> Direction | None:
-        """None if the gap is not known to fall or rise, so that only `solve` can tell."""
+        """Whether it gives a least or a largest value. None if only `solve` can tell."""
         if self.form or self.question.unknown in (*UNKNOWNS, OPTIMUM):
             return self.form.direction if self.form else Direction.LEAST
-        shown = monotone(self.question, self.question.bounds[0])
+        shown = monotone(self.posed)
         return shown.direction if shown else None
 
     @property
-    def _conditions(self) -> list[Condition]:
-        question, bound = self.question, self.question.bounds[0]
-        every = (*question.conditions(), *question.conditions(bound), *question.limits(bound))
-        every += tuple(question.checked_at_answer)
-        return [condition for condition in every if condition.resolved.free_symbols]
-
-    @property
-    def _enough(self) -> list[sp.Rel]:
-        least = self.question.bounds[0].least_m
-        return [m >= least] if least > 1 and "m" not in self.question.scheduled else []
+    def _provisos(self) -> list[sp.Rel]:
+        shown = (each.resolved for each in self.posed.conditions if each.role is not Role.SIGN)
+        return [relation for relation in shown if relation.free_symbols]
 
     def lines(self) -> list[tuple[str, sp.Basic]]:
-        """Statements, each with the words that lead up to it."""
+        """List the statements, each with the words that lead up to it."""
         question, form = self.question, self.form
-        unknown, gap = question.variable, question.gap_in_loss_bound(question.bounds[0])
+        unknown, gap = question.variable, self.posed.gap_in_loss_bound
         lines: list[tuple[str, sp.Basic]]
         if form is None and question.unknown == OPTIMUM:
             lines = [("the root of", sp.Eq(sp.Derivative(objective(gap), lam), 0, evaluate=False))]
@@ -92,13 +97,10 @@ class Formula(Result):
             lines += [] if form.equation is None else [("where", form.equation)]
         if question.loss_bound != M and gap.has(M):
             lines.append(("where", sp.Eq(M, question.loss_bound, evaluate=False)))
-        return lines + [
-            ("provided", each) for each in (*(c.resolved for c in self._conditions), *self._enough)
-        ]
+        return lines + [("provided", each) for each in self._provisos]
 
     def to_dict(self) -> dict[str, Any]:
-        (bound,) = self.question.bounds
-        learner = self.question.learner_of(bound)
+        bound, learner = self.posed.bound, self.posed.learner
         return {
             "unknown": self.question.unknown,
             "bound": bound.name,
@@ -108,27 +110,22 @@ class Formula(Result):
             "trust": str(self.trust),
             "format": self.format,
             "formula": str(self),
-            "assumptions": list(assumptions(self.question)),
+            "assumptions": list(self.question.assumptions()),
         }
 
     def __repr__(self) -> str:
         return f"<Formula {self._text()}>"
 
-    def __str__(self) -> str:
-        if self.format == "text":
-            return self._text()
-        if self.format == "latex":
-            return self._latex()
+    def describe(self) -> Document:
+        if self.format in ("text", "latex"):
+            return [Equation(self._latex(), self._text() if self.format == "text" else self._latex())]
         from stabsym.output.code.functions import function_source
 
-        return function_source(self.question, self.form, self.format)
-
-    def _repr_markdown_(self) -> str:
-        return f"$${self._latex()}$$"
+        return [Verbatim(function_source(self.posed, self.form, self.format), self.format)]
 
     @property
     def _caveats(self) -> list[str]:
-        caveats = self.question.standing(self.question.bounds[0]).caveats
+        caveats = self.posed.standing.caveats
         return [] if self.trust.is_checked else [f"{self.trust.capitalize()}. {' '.join(caveats)}"]
 
     def _text(self) -> str:
@@ -140,7 +137,8 @@ class Formula(Result):
             )
         return "\n".join([*written, *self._caveats])
 
-    def _latex(self) -> str:
+    def _latex(self, printer: object = None) -> str:
+        """Write it as LaTeX. `sympy.latex` calls a method of this name, with its printer."""
         rows = [(words and rf"\text{{{words} }}") + latex(statement) for words, statement in self.lines()]
         if not self.trust.is_checked:
             rows.append(rf"\text{{({self.trust})}}")
@@ -150,12 +148,13 @@ class Formula(Result):
         return renamed(rows[0] if len(rows) == 1 else aligned, self.notation, all_math=True)
 
 
-def closed_form(question: Question, bound: Bound) -> ClosedForm | None:
-    """M stays a symbol unless it depends on the unknown."""
+def closed_form(posed: PosedBound) -> ClosedForm | None:
+    """Find a bound's closed form for the unknown, if any. M stays a symbol unless it depends on that."""
+    question = posed.question
     if {"epsilon", "N"} & question.scheduled.keys():
         return None
     unknown, quantities = question.variable, frozenset(question.quantities.values())
-    gap = question.gap(bound) if question.loss_bound.has(unknown) else question.gap_in_loss_bound(bound)
+    gap = posed.gap if question.loss_bound.has(unknown) else posed.gap_in_loss_bound
     return minimiser(gap, quantities) if question.unknown == OPTIMUM else invert(gap, unknown, quantities)
 
 
@@ -172,11 +171,30 @@ def formula(
     theory: Theory = None,
     **quantities: Any,
 ) -> Formula:
-    """The formula for any quantity, or for "optimal-lambda". `str()` gives it in `format`.
+    """Find the formula for one quantity of a bound: a closed form, or else the inequality that defines it.
 
-    It is written in M and lambda, unless `given` holds "B", "alpha" or "own-M", for the M that the learner
-    guarantees. Each of the `quantities`, a number or a schedule such as lam="1/sqrt(m)", is put in. In LaTeX,
-    `notation` gives your own symbols: {"m": "n"}.
+    Args:
+        unknown: Any quantity, such as "m", or "optimal-lambda".
+        bound: One bound, or its name.
+        format: "text" or "latex"; or "python", "c", "js" or "r" for a self-contained function.
+        learner: A learner or its name. The default is "ridge".
+        beta: Your own replace-one stability as a formula, in place of a learner.
+        loss: For the bound "loo": "absolute", "squared" or "error".
+        given: What to write it in, besides M and lambda: "B", "alpha", or "own-M" for the learner's own M.
+        notation: Your own symbols in LaTeX, such as {"m": "n"}.
+        theory: A file of your own bounds and learners, or several.
+        **quantities: Numbers or schedules to put in, such as lam="1/sqrt(m)".
+
+    Returns:
+        A `Formula`. `str()` writes it in `format`, and `expression` is the SymPy expression.
+
+    Raises:
+        InputError: A name is unknown or plays no part, or the bound does not apply. `str()` raises it if a
+            function in doubles could be too optimistic.
+
+    Example:
+        >>> print(formula("m", bound="expectation", kappa=1))
+        m >= 4*M/(lambda*epsilon)
     """
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
@@ -200,7 +218,8 @@ def formula(
     if _OWN_M in stated and not question.derives_loss_bound:
         raise InputError(f"Here M is not the learner's own. Leave out {option('given', _OWN_M)}.")
     require_no_surplus(question, fixed.keys(), library)
-    for condition in (*question.conditions(), *question.conditions(question.bounds[0])):
+    posed = question.posed(question.bounds[0])
+    for condition in posed.preconditions:
         if not condition.resolved.free_symbols and (breach := condition.breach({})):
             raise InputError(breach)
-    return Formula(question, closed_form(question, question.bounds[0]), format, own)
+    return Formula(question, closed_form(posed), format, own)

@@ -190,13 +190,13 @@ class _View:
 
     def height(self, bound: Bound, x: Any) -> Any:
         question = self.solution.question
-        gap = question.gap(bound)
+        gap = question.posed(bound).gap
         return self.curve(objective(gap) if question.unknown == OPTIMUM else gap, x)
 
     def line(self, bound: Bound) -> Any:
         """Return a bound's heights at `xs`, with NaN where it does not apply."""
         question, variable = self.solution.question, self.variable
-        met = np.full(len(self.xs), not question.breach(bound, self.solution.values))
+        met = np.full(len(self.xs), not question.posed(bound).breach(self.solution.values))
         for need in self._needs(bound):
             if not need.resolved.has(variable):
                 met &= self._is_met(need)
@@ -214,10 +214,7 @@ class _View:
 
     def _needs(self, bound: Bound) -> list[Condition]:
         question = self.solution.question
-        least = [(formula, 0) for formula in question.signed(bound)] + [(question.resolved(m), bound.least_m)]
-        signs = (sp.Ge(*sides, evaluate=False) for sides in least)
-        needs = [*question.conditions(), *question.conditions(bound), *question.limits(bound)]
-        needs += (Condition(bound.name, sign, sign) for sign in signs)
+        needs = [each for each in question.posed(bound).conditions if each not in question.checked_at_answer]
         return [need for need in needs if need.resolved.free_symbols <= {self.variable, *self.fixed}]
 
     def _is_met(self, need: Condition) -> bool:
@@ -231,7 +228,7 @@ def _draw_bounds(view: _View, axes: Axes) -> None:
     solution, question = view.solution, view.solution.question
     for answer in solution.shown:
         bound = answer.bound
-        if question.breach(bound, solution.values):
+        if question.posed(bound).breach(solution.values):
             continue
         look = pen(bound, question.bounds)
         look |= {"linewidth": 2.2, "zorder": 3} if answer is solution.best else {"zorder": 2}

@@ -173,9 +173,9 @@ def rates(
         for word in (flag(name), value)
     ]
     return Rates(
-        tuple(rate(name, question.gap(each)) for name, (question, each) in gaps.items()),
-        {name: question.standing(each).trust for name, (question, each) in gaps.items()},
-        any(question.gap(each).has(QUANTITIES["lambda"].symbol) for question, each in gaps.values()),
+        tuple(rate(name, question.posed(each).gap) for name, (question, each) in gaps.items()),
+        {name: question.posed(each).standing.trust for name, (question, each) in gaps.items()},
+        any(question.posed(each).gap.has(QUANTITIES["lambda"].symbol) for question, each in gaps.values()),
         held,
         given,
         *(_crossings(values) if compares else (None, None)),
@@ -185,8 +185,8 @@ def rates(
 
 def _provisos(question: Question, bounds: Sequence[Bound]) -> Iterator[str]:
     """Yield a sentence for each condition that the rates need, and refuse one that fails for all large m."""
-    own = (condition for bound in bounds for condition in question.conditions(bound))
-    for condition in dict.fromkeys((*question.conditions(), *own)):
+    stated = (condition for bound in bounds for condition in question.posed(bound).stated)
+    for condition in dict.fromkeys(question.on_given(stated)):
         needs = f"{condition.owner} needs {text(condition.stated)}"
         if not isinstance(condition.resolved, sp.Eq) and fails_for_good(slack(condition.resolved)):
             raise InputError(f"{needs}, which fails for every large m. Change that.")

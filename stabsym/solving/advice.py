@@ -7,6 +7,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
@@ -18,11 +19,9 @@ from stabsym.core.notation import text
 from stabsym.core.numbers import written
 from stabsym.core.rounding import DOWN, UP, rounded
 from stabsym.solving.exact.answers import Answer, Outcome, answer, target
-from stabsym.solving.exact.grids import Integers
-from stabsym.solving.exact.search import MAX_EXPONENT, Inequality, Undecided
-from stabsym.solving.question import OPTIMUM, Question, Values
+from stabsym.solving.exact.search import MAX_EXPONENT, Inequality, Integers, Undecided
+from stabsym.solving.question import OPTIMUM, PosedBound, Question, Values
 from stabsym.theory.quantities import delta, epsilon, lam, m
-from stabsym.theory.records import Bound
 
 USUAL_DELTA = Fraction(1, 20)
 _FAR = 10**9
@@ -35,8 +34,8 @@ def explained(question: Question, found: Answer, values: Values) -> Answer:
     """Give an answer that missed the target its reason, its cure and the least gap, by which it is ranked."""
     if found.outcome not in (Outcome.UNDECIDED, Outcome.OUT_OF_REACH):
         return found
-    bound, variable = found.bound, question.variable
-    inequality, name = target(question, bound, values), letter(variable.name)
+    posed, variable = question.posed(found.bound), question.variable
+    inequality, name = target(posed, values), letter(variable.name)
     if found.undecided:
         return replace(found, reason=_why_undecided(inequality))
     if variable == epsilon:
@@ -48,34 +47,34 @@ def explained(question: Question, found: Answer, values: Values) -> Answer:
     gap = inequality.excess + epsilon
     place, least = _smallest_gap(inequality, gap)
     if least is EVERYTHING:
-        conditions = "".join(f", with {text(limit.stated)}" for limit in question.limits(bound))
+        conditions = "".join(f", with {text(limit.stated)}" for limit in posed.limits)
         reason = f"At no {name} in sight is the gap defined, and β 0 or more{conditions}. Check the formulas."
-        if not conditions and question.signed(bound):
+        if not conditions and posed.signed:
             raise InputError(reason)
         return replace(found, reason=reason)
     finding = f"At no admissible {name} does the gap get down to ε."
-    if variable in (m, lam) and not question.limits(bound) and _is_admissible_far_out(inequality):
+    if variable in (m, lam) and not posed.limits and _is_admissible_far_out(inequality):
         limit = _limit(inequality, gap)
         finding = f"As {name} grows the gap {_trend(limit)}"
         if 0 <= limit.a and limit.b <= least.b:
             finding, place, least = f"{finding}.", Fraction(10) ** 300, limit
         else:
             finding += ", and it never gets down to ε."
-    cures = _cures(question, bound, values, place, least)
+    cures = _cures(posed, values, place, least)
     return replace(found, reason=f"{finding} {cures}", rank=found.rank._replace(score=float(least.b)))
 
 
-def _cures(question: Question, bound: Bound, values: Values, place: Fraction, least: Interval) -> str:
+def _cures(posed: PosedBound, values: Values, place: Fraction, least: Interval) -> str:
     """Say what to raise, given the least gap in sight and the value of the unknown that has it."""
-    cures, variable = [], question.variable
+    cures, variable = [], posed.question.variable
     with suppress(Unsure):
         larger = Fraction(rounded(fraction(least.b) * (1 if variable == delta else _ROOM), 3, UP))
-        if _is_useful(question, bound, {**values, epsilon: larger}):
+        if _is_useful(posed, {**values, epsilon: larger}):
             cures.append(f"ε to {written(larger)}")
-    size = m in values and _lasting_size(question, bound, {**values, variable: place})
+    size = m in values and _lasting_size(posed, {**values, variable: place})
     if size and size > values[m]:
         cures.append(f"m to {size:,}")
-    if variable == m and "alpha" in question.given:
+    if variable == m and "alpha" in posed.question.given:
         cures.append("α")
     if not cures:
         return "Make the learner more stable."
@@ -83,10 +82,11 @@ def _cures(question: Question, bound: Bound, values: Values, place: Fraction, le
     return f"{opening} {', or '.join(cures)}."
 
 
-def _is_useful(question: Question, bound: Bound, values: Values) -> bool:
+def _is_useful(posed: PosedBound, values: Values) -> bool:
+    question = posed.question
     if (limit := _vacuous_from(question, values)) and values[epsilon] >= limit:
         return False
-    found = answer(question, bound, values, 15)
+    found = answer(posed, values, 15)
     if found.safe is None or found.vacuous:
         return False
     at_answer = {**values, question.variable: Fraction(found.value or 1)}
@@ -122,7 +122,7 @@ def _size_for(question: Question, values: Values, target: str) -> str:
     sizes = {
         size: bound
         for bound in reversed(question.contenders)
-        if (size := _lasting_size(question, bound, values)) is not None
+        if (size := _lasting_size(question.posed(bound), values)) is not None
     }
     if not sizes:
         return f"No sample size reaches {target.rstrip(',')}. Make the learner more stable."
@@ -144,23 +144,28 @@ def _why_undecided(inequality: Inequality) -> str:
 
 
 def convergence_notes(question: Question, values: Values) -> list[str]:
-    """Where a quantity follows m, the bounds whose gap does not tend to 0."""
+    """Name the bounds whose gap does not tend to 0, where a quantity follows m."""
     following = [each.formula.has(m) for each in question.schedules if each.quantity.symbol != epsilon]
     if "m" in question.scheduled or not ("alpha" in question.given or any(following)):
         return []
     fixed = {symbol: value for symbol, value in {delta: USUAL_DELTA, **values}.items() if symbol != m}
     trends: dict[str, list[str]] = {}
     for bound in question.bounds:
-        if (gap := question.gap(bound)).free_symbols <= {m, *fixed}:
-            inequality = Inequality(gap, m, Integers(), fixed)
-            if (limit := _limit(inequality, inequality.excess)).a > 0:
-                trend = "grows without limit" if _diverges(limit) else "levels off above 0"
-                trends.setdefault(trend, []).append(bound.name)
+        gap = question.posed(bound).gap
+        if gap.free_symbols <= {m, *fixed} and (limit := _limit_in_m(gap, tuple(fixed.items()))).a > 0:
+            trend = "grows without limit" if _diverges(limit) else "levels off above 0"
+            trends.setdefault(trend, []).append(bound.name)
     setting = "On this schedule" if any(following) else "At fixed α"
     return [
         f"{setting}, {', '.join(names)} never converge{'' if names[1:] else 's'}: as m grows the gap {trend}."
         for trend, names in trends.items()
     ]
+
+
+@lru_cache(maxsize=256)
+def _limit_in_m(gap: sp.Expr, values: tuple[tuple[sp.Symbol, Fraction], ...]) -> Interval:
+    inequality = Inequality(gap, m, Integers(), dict(values))
+    return _limit(inequality, inequality.excess)
 
 
 def _has_tail(inequality: Inequality) -> bool:
@@ -216,18 +221,21 @@ def _smallest_gap(inequality: Inequality, gap: sp.Expr) -> tuple[Fraction, Inter
     return grid.exact(place) or Fraction(1), gaps[place]
 
 
-def _lasting_size(question: Question, bound: Bound, values: Values) -> int | None:
+def _lasting_size(posed: PosedBound, values: Values) -> int | None:
     """Return the m from which the target is met for good, with the unknown fixed as in `values`."""
     if m not in values:
         return None
     others = {symbol: value for symbol, value in values.items() if symbol != m}
-    asked = replace(question, unknown="m", given=question.given - {"m"} | {question.unknown})
-    if any(isinstance(limit.resolved, sp.Eq) for limit in asked.limits(bound)):
+    question = posed.question
+    asked = replace(question, unknown="m", given=question.given - {"m"} | {question.unknown}).posed(
+        posed.bound
+    )
+    if any(isinstance(limit.resolved, sp.Eq) for limit in asked.limits):
         return None
-    inequality = Inequality(asked.excess(bound), m, Integers(), others, asked.guards(bound))
+    inequality = target(asked, others)
     try:
         start, for_good = inequality.tail()
-        failing = inequality.find(False, start, bound.least_m) if for_good else None
+        failing = inequality.find(False, start, posed.bound.least_m) if for_good else None
     except Undecided:
         return None
     return None if failing is None else failing + 1

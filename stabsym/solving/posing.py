@@ -147,7 +147,7 @@ def _with_usable_bounds(question: Question) -> Question:
 def _with_unknown(question: Question) -> Question:
     """With the bounds that depend on the unknown. A gap can be met without depending on m, or on ε."""
     variable = question.variable
-    for limit in (limit for bound in question.bounds for limit in question.limits(bound)):
+    for limit in (limit for bound in question.bounds for limit in question.posed(bound).limits):
         if isinstance(limit.resolved, sp.Eq):
             raise InputError(
                 f"{limit.owner} needs {text(limit.stated)}, an equation in the unknown. Ask for another."
@@ -159,7 +159,9 @@ def _with_unknown(question: Question) -> Question:
             f"The stability of {learner.name} does not depend on lambda, so it has no penalty to optimise. "
             "Choose a regularised learner."
         )
-    idle = [b for b in question.bounds if not (question.excess(b).has(variable) or question.limits(b))]
+    idle = [
+        b for b in question.bounds if not (question.posed(b).excess.has(variable) or question.posed(b).limits)
+    ]
     if idle and (question.named or set(question.contenders) <= set(idle)):
         subject = f"With {question.learner.name}, {idle[0].name}" if question.learner else idle[0].name
         raise InputError(f"{subject} does not depend on {variable}. Ask for another unknown.")

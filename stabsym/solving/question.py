@@ -1,8 +1,11 @@
-"""A question: one unknown, the bounds that compete for it, and what each needs, assumes and rests on."""
+"""A question: one unknown, what is given, and the bounds that compete for the answer.
+
+`Question` holds what the bounds share. `PosedBound` is one bound in it, with its gap, conditions and trust.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,17 +16,23 @@ from stabsym.core.intervals import Unsure, enclose, is_met, slack
 from stabsym.core.keywords import option
 from stabsym.core.notation import text
 from stabsym.core.numbers import written
+from stabsym.core.sentences import marked
 from stabsym.solving.schedules import Schedule, expanded, substituted
 from stabsym.solving.signs import may_be_negative, unsigned_divisors
 from stabsym.theory import statements, trust
+from stabsym.theory.kinds import REGULARISED, Gap
 from stabsym.theory.pairing import gap_of, is_about_a_learner, provided
-from stabsym.theory.quantities import BETA, PENALTY, QUANTITIES, M, N, Quantity, alpha, epsilon, lam, m
+from stabsym.theory.quantities import BETA, PENALTY, QUANTITIES, B, M, N, Quantity, alpha, epsilon, lam, m
 from stabsym.theory.records import Bound, Learner
 
 UNKNOWNS = ("m", "epsilon", "delta", "lambda")
-"""Those whose answer is always a least value. Any other quantity can be the unknown too."""
+"""The usual unknowns, whose answer is as a rule a least value. Any other quantity can be one too."""
 OPTIMUM = "optimal-lambda"
 Values = Mapping[sp.Symbol, Fraction]
+_SAMPLE = marked(
+    "The $m$ training points are independent draws from the distribution that the model will meet."
+)
+_FIXED = "The bound and every setting are chosen before the data is seen."
 
 
 class Direction(StrEnum):
@@ -33,24 +42,44 @@ class Direction(StrEnum):
     LARGEST = "largest"
 
 
+class Role(Enum):
+    """Where a condition comes from, which decides how it is enforced."""
+
+    STATED = auto()
+    """A bound, learner or schedule states it. If it holds the unknown, it limits the search."""
+    SIGN = auto()
+    """A user's formula, or a divisor in it, must not be negative. It limits the search too."""
+    SIZE = auto()
+    """m is at least the bound's `least_m`, where a search for m starts."""
+    ATTAINABLE = auto()
+    """Without it no problem keeps its losses within M. If it holds the unknown, the answer must meet it."""
+
+
 @dataclass(frozen=True)
 class Condition:
-    """What `owner`, a bound, a learner or a schedule, needs."""
+    """An inequality or equation that `owner`, a bound, a learner or a schedule, needs."""
 
     owner: str
     stated: sp.Rel
     resolved: sp.Rel
-    """In the given numbers and the unknown alone."""
+    """The same, in the given numbers and the unknown alone."""
+    role: Role = Role.STATED
 
     @property
     def guard(self) -> sp.Expr:
-        """It is defined, and 0 or more, just where the condition holds."""
+        """A formula that is defined, and 0 or more, just where the condition holds."""
         margin = slack(self.resolved)
         return 1 / margin if isinstance(self.resolved, sp.Lt | sp.Gt) else margin
 
     def breach(self, values: Values) -> str | None:
+        """Say how the values break the condition, or return None if they meet it."""
+        if self.role is Role.SIGN:
+            fault = f"{text(self.guard)} is negative or undefined here. Give a formula that is 0 or more."
+            return fault if _is_negative(self.guard, values) else None
         if is_met(self.resolved, values):
             return None
+        if self.role is Role.SIZE:
+            return f"m is {values[m]}, and {self.owner} needs {self.stated.rhs} or more."
         found = ", ".join(f"{s} = {written(values[s])}" for s in sp.ordered(self.resolved.free_symbols))
         fault = f"but {found}" if found else "which fails"
         return f"{self.owner} needs {text(self.stated)}, {fault}. Change that."
@@ -58,6 +87,8 @@ class Condition:
 
 @dataclass(frozen=True)
 class Question:
+    """What is asked, before any number is put in. `posing` builds one from a user's arguments."""
+
     unknown: str
     """A quantity's name, or OPTIMUM."""
     learner: Learner | None
@@ -87,7 +118,7 @@ class Question:
             return self.bounds
         competing = [bound for bound in self.bounds if competes(bound, self.learner)]
         about = list(filter(is_about_a_learner, competing))
-        weak = [bound for bound in about if not self._takes_checked_formulas(bound)]
+        weak = [bound for bound in about if not self.posed(bound).takes_checked_formulas]
         # If none of the learner's formulas is checked, there is no better answer to protect.
         return tuple(bound for bound in competing if bound not in weak or weak == about)
 
@@ -117,100 +148,71 @@ class Question:
             "M" not in {*self.given, self.unknown} and getattr(self.learner, "loss_bound", None) is not None
         )
 
-    def resolved(self, expression: sp.Expr) -> sp.Expr:
-        """With the schedules, α and the learner's M put in."""
-        return substituted(expression, self._resolution)
+    def resolved(self, expression: sp.Expr, keep_loss_bound: bool = False) -> sp.Expr:
+        """Put the schedules, α and the learner's own M into a formula."""
+        return substituted(
+            expression, self._resolution_but_loss_bound if keep_loss_bound else self._resolution
+        )
 
-    def provided(self, bound: Bound) -> dict[sp.Symbol, sp.Expr]:
-        """The learner's formula for each symbol that the bound leaves to it."""
-        return provided(bound, self.learner, self.derives_loss_bound)
-
-    def unresolved_gap(self, bound: Bound) -> sp.Expr:
-        """With those formulas put in, and nothing else."""
-        return gap_of(bound, self.learner, self.derives_loss_bound)
-
-    def gap(self, bound: Bound) -> sp.Expr:
-        """The bound's gap in the given numbers and the unknown."""
-        return self.resolved(self.unresolved_gap(bound))
-
-    def gap_in_loss_bound(self, bound: Bound) -> sp.Expr:
-        """The same with M left as a symbol, which reads better."""
-        return substituted(self.unresolved_gap(bound), self._resolution_but_loss_bound)
-
-    def excess(self, bound: Bound) -> sp.Expr:
-        """The target is met where this is at most 0."""
-        return self.gap(bound) - self.resolved(epsilon)
-
-    def learner_of(self, bound: Bound) -> Learner | None:
-        """The learner, if what the bound says here is about it."""
-        return self.learner if is_about_a_learner(bound) or self._uses_derived(bound) else None
-
-    def standing(self, bound: Bound) -> trust.Standing:
-        """What the bound's answer rests on. A given M, or a β that is the unknown, is a hypothesis."""
-        learner = None if self.unknown == BETA.name else self.learner_of(bound)
-        behind = list(statements.behind(bound, learner, self.derives_loss_bound))
-        if learner and self._uses_derived(bound):
-            behind.append(statements.of_learner(learner, statements.LOSS_BOUND))
-        return trust.standing(behind, [PENALTY] if self.unknown == OPTIMUM else [])
-
-    def conditions(self, bound: Bound | None = None) -> list[Condition]:
-        """Those on the given numbers alone: the bound's own, or else those that all bounds share."""
-        own = self._shared if bound is None else self._own(bound)
-        return [condition for condition in own if not condition.resolved.has(self.variable)]
-
-    def limits(self, bound: Bound | None = None) -> list[Condition]:
-        """The conditions on the unknown: those that all bounds share, and the bound's own."""
-        own = self._own(bound) if bound else []
-        return [each for each in (*self._shared, *own) if each.resolved.has(self.variable)]
+    def posed(self, bound: Bound) -> "PosedBound":
+        """Return the record of a bound in this question. What it works out is kept."""
+        return self._posed.setdefault(bound, PosedBound(self, bound))
 
     @cached_property
-    def attainability(self) -> list[Condition]:
-        """The conditions without which no problem keeps this learner's losses within a given M."""
-        if not self.learner or self.derives_loss_bound or not any(each.gap.has(M) for each in self.bounds):
-            return []
-        return self._conditions(f"A loss bound that {self.learner.name} can meet", self.learner.attainable_if)
+    def conditions(self) -> tuple[Condition, ...]:
+        """The conditions that all bounds share: the learner's, the schedules' and the unknown's own."""
+        learner, found = self.learner, []
+        if learner:
+            found += self.resolved_conditions(learner.name, learner.conditions)
+        if learner and not self.derives_loss_bound and any(each.gap.has(M) for each in self.bounds):
+            owner = f"A loss bound that {learner.name} can meet"
+            found += self.resolved_conditions(owner, learner.attainable_if, role=Role.ATTAINABLE)
+        for each in self.schedules:
+            found += self.resolved_conditions(f"{each.quantity.name} = {each.written}", each.conditions)
+        if self.unknown not in (*UNKNOWNS, OPTIMUM) and self.quantities[self.unknown].below_one:
+            found += self.resolved_conditions(self.unknown, [self.quantities[self.unknown].domain])
+        return tuple(found)
 
-    @property
+    def on_given(self, conditions: Iterable[Condition]) -> list[Condition]:
+        """Select the conditions that the given numbers settle."""
+        return [each for each in conditions if not each.resolved.has(self.variable)]
+
+    def on_unknown(self, conditions: Iterable[Condition], role: Role = Role.STATED) -> list[Condition]:
+        """Select the conditions of one role that hold the unknown."""
+        return [each for each in conditions if each.role is role and each.resolved.has(self.variable)]
+
+    @cached_property
     def checked_at_answer(self) -> list[Condition]:
-        """Those that hold the unknown. They limit no search, but refuse an answer that breaks them."""
-        return [each for each in self.attainability if each.resolved.has(self.variable)]
+        """The conditions that limit no search, but refuse an answer that breaks them."""
+        return self.on_unknown(self.conditions, Role.ATTAINABLE)
 
     def require_attainable(self, values: Values, answer: Fraction) -> None:
         for condition in self.checked_at_answer:
             if breach := condition.breach({**values, self.variable: answer}):
                 raise InputError(f"At the answer, no problem meets the assumptions. {breach}")
 
-    def signed(self, bound: Bound) -> list[sp.Expr]:
-        """What must not be negative for the bound to mean anything: a user's formulas can be."""
-        formulas = self.provided(bound)
-        taken = [value for symbol, value in formulas.items() if bound.gap.has(symbol)]
-        taken += [divisor.xreplace(formulas) for divisor in unsigned_divisors(bound.gap)]
-        taken += [bound.gap.xreplace(formulas)] if may_be_negative(bound.gap) else []
-        resolved = map(self.resolved, [*taken, *([M] if bound.gap.has(M) else [])])
-        return [formula for formula in dict.fromkeys(resolved) if not formula.is_nonnegative]
-
-    def guards(self, bound: Bound) -> tuple[sp.Expr, ...]:
-        """A value of the unknown is admissible where each is defined and 0 or more."""
-        return (*(limit.guard for limit in self.limits(bound)), *self.signed(bound))
-
     def needed(self, bounds: Iterable[Bound] | None = None) -> set[str]:
-        """The names of the numbers that the answer depends on, the unknown among them."""
-        bounds = self.bounds if bounds is None else tuple(bounds)
-        conditions = [
-            *self._shared,
-            *self.attainability,
-            *(each for bound in bounds for each in self._own(bound)),
+        """Return the names of the numbers that the answer depends on, the unknown among them."""
+        posed = list(map(self.posed, self.bounds if bounds is None else bounds))
+        conditions = [*self.conditions, *(each for one in posed for each in one.stated)]
+        parts = [
+            *(one.gap for one in posed),
+            *(each.resolved for each in conditions),
+            self.resolved(self.target),
         ]
-        parts = [*map(self.gap, bounds), *(each.resolved for each in conditions), self.resolved(self._target)]
         return {symbol.name for part in parts for symbol in part.free_symbols}
 
     def mentioned(self) -> set[str]:
-        """The names that play a part, even if they follow a schedule or cancel."""
-        parts = [*(self.unresolved_gap(bound) for bound in self.bounds), self._target]
-        parts += [
-            each for record in (*filter(None, [self.learner]), *self.bounds) for each in record.conditions
-        ]
-        return {symbol.name for symbol in self._reach(parts)} | self.needed()
+        """Return the names that play a part, even if they follow a schedule or cancel."""
+        records = (*filter(None, [self.learner]), *self.bounds)
+        parts = [*(self.posed(bound).unresolved_gap for bound in self.bounds), self.target]
+        parts += [each for record in records for each in record.conditions]
+        return {symbol.name for symbol in self.symbols_behind(parts)} | self.needed()
+
+    def assumptions(self, bounds: Iterable[Bound] | None = None) -> tuple[str, ...]:
+        """List what the user owes for some bounds to hold: by default, all that may give the answer."""
+        own = (each for bound in bounds or self.contenders for each in self.posed(bound).assumptions)
+        return (_SAMPLE, *dict.fromkeys(own), _FIXED)
 
     def defaults(self) -> dict[sp.Symbol, Fraction]:
         stated = {*self.given, self.unknown}
@@ -221,32 +223,50 @@ class Question:
         }
 
     def read(self, given: Mapping[str, object]) -> dict[sp.Symbol, Fraction]:
-        """The given numbers, exactly, once they have passed every check."""
+        """Read the given numbers exactly. Raise InputError if no bound that may answer applies to them."""
         quantities = (self.quantities[name] for name in given if name not in self.scheduled)
         values = self.defaults() | {each.symbol: each.read(given[each.name]) for each in quantities}
-        for condition in self.conditions():
+        for condition in self.on_given(self.conditions):
             if breach := condition.breach(values):
                 raise InputError(breach)
-        if all(breaches := [self.breach(bound, values) for bound in self.contenders]):
-            raise InputError(breaches[0])
+        if all(self.posed(bound).breach(values) for bound in self.contenders):
+            raise InputError(self.posed(self.contenders[0]).breach(values))
         return values
-
-    def breach(self, bound: Bound, values: Values) -> str | None:
-        """Why the bound does not apply to these numbers, whatever the unknown is."""
-        if values.get(m, bound.least_m) < bound.least_m:
-            return f"m is {values[m]}, and {bound.name} needs {bound.least_m} or more."
-        for formula in self.signed(bound):
-            if not formula.has(self.variable) and _is_negative(formula, values):
-                return f"{text(formula)} is negative or undefined here. Give a formula that is 0 or more."
-        return next(filter(None, (condition.breach(values) for condition in self.conditions(bound))), None)
 
     @cached_property
     def scheduled(self) -> dict[str, Schedule]:
         return {schedule.quantity.name: schedule for schedule in self.schedules}
 
     @property
-    def _target(self) -> sp.Symbol:
+    def target(self) -> sp.Symbol:
+        """The quantity that the gap is set against: ε, or for the optimal λ the norm."""
         return N if self.unknown == OPTIMUM else epsilon
+
+    def resolved_conditions(
+        self,
+        owner: str,
+        relations: Iterable[sp.Rel],
+        formulas: Mapping[sp.Symbol, sp.Expr] | None = None,
+        role: Role = Role.STATED,
+    ) -> list[Condition]:
+        """Put the learner's formulas and the schedules into relations, and drop those that always hold."""
+        conditions = []
+        for relation in relations:
+            sides = [self.resolved(side.xreplace(formulas or {})) for side in relation.args]
+            resolved = relation.func(*sides, evaluate=False)
+            if isinstance(relation, sp.Eq) or not slack(resolved).is_positive:
+                conditions.append(Condition(owner, relation, resolved, role))
+        return conditions
+
+    def symbols_behind(self, parts: Iterable[sp.Basic]) -> set[sp.Symbol]:
+        """Return the formulas' symbols, and the symbols that those are defined by."""
+        symbols = set().union(*(part.free_symbols for part in parts))
+        defined = [self._definitions[symbol] for symbol in symbols & self._definitions.keys()]
+        return symbols | self.symbols_behind(defined) if defined else symbols
+
+    @cached_property
+    def _posed(self) -> dict[Bound, "PosedBound"]:
+        return {}
 
     @cached_property
     def _definitions(self) -> dict[sp.Symbol, sp.Expr]:
@@ -263,48 +283,139 @@ class Question:
     def _resolution_but_loss_bound(self) -> dict[sp.Symbol, sp.Expr]:
         return expanded({symbol: formula for symbol, formula in self._definitions.items() if symbol != M})
 
+
+@dataclass(frozen=True)
+class PosedBound:
+    """One bound in one question. Every route to an answer, and every output, reads the bound from here."""
+
+    question: Question
+    bound: Bound
+
     @cached_property
-    def _shared(self) -> list[Condition]:
-        conditions = self._conditions(self.learner.name, self.learner.conditions) if self.learner else []
-        conditions += [each for each in self.attainability if each not in self.checked_at_answer]
-        for each in self.schedules:
-            conditions += self._conditions(f"{each.quantity.name} = {each.written}", each.conditions)
-        if self.unknown not in (*UNKNOWNS, OPTIMUM) and self.quantities[self.unknown].below_one:
-            conditions += self._conditions(self.unknown, [self.quantities[self.unknown].domain])
-        return conditions
+    def provided(self) -> dict[sp.Symbol, sp.Expr]:
+        """The learner's formula for each symbol that the bound leaves to it, such as β."""
+        return provided(self.bound, self.question.learner, self.question.derives_loss_bound)
 
-    def _own(self, bound: Bound) -> list[Condition]:
-        enough = [sp.Ge(m, bound.least_m)] if bound.least_m > 1 and "m" in self.scheduled else []
-        return self._conditions(bound.name, [*enough, *bound.conditions], self.provided(bound))
+    @cached_property
+    def unresolved_gap(self) -> sp.Expr:
+        """The gap with the learner's formulas put in, and nothing else."""
+        return gap_of(self.bound, self.question.learner, self.question.derives_loss_bound)
 
-    def _conditions(
-        self, owner: str, relations: Iterable[sp.Rel], formulas: Mapping[sp.Symbol, sp.Expr] | None = None
-    ) -> list[Condition]:
-        conditions = []
-        for relation in relations:
-            sides = [self.resolved(side.xreplace(formulas or {})) for side in relation.args]
-            resolved = relation.func(*sides, evaluate=False)
-            if isinstance(relation, sp.Eq) or not slack(resolved).is_positive:
-                conditions.append(Condition(owner, relation, resolved))
-        return conditions
+    @cached_property
+    def gap(self) -> sp.Expr:
+        """The gap in the given numbers and the unknown."""
+        return self.question.resolved(self.unresolved_gap)
 
-    def _reach(self, parts: Iterable[sp.Basic]) -> set[sp.Symbol]:
-        """Their symbols, and those that these are defined by."""
-        symbols = set().union(*(part.free_symbols for part in parts))
-        defined = [self._definitions[symbol] for symbol in symbols & self._definitions.keys()]
-        return symbols | self._reach(defined) if defined else symbols
+    @cached_property
+    def gap_in_loss_bound(self) -> sp.Expr:
+        """The gap with M left as a symbol, which reads better."""
+        return self.question.resolved(self.unresolved_gap, keep_loss_bound=True)
 
-    def _uses_derived(self, bound: Bound) -> bool:
-        parts = [self.unresolved_gap(bound), *bound.conditions, self._target]
-        return self.derives_loss_bound and M in self._reach(parts)
+    @cached_property
+    def excess(self) -> sp.Expr:
+        """The gap less ε. The target is met where this is at most 0."""
+        return self.gap - self.question.resolved(epsilon)
 
-    def own_trust(self, bound: Bound) -> trust.Trust:
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        """Everything that must hold for the bound to apply. The lists below are selections from it."""
+        bound, question = self.bound, self.question
+        role = Role.STATED if "m" in question.scheduled else Role.SIZE
+        size = question.resolved_conditions(
+            bound.name, [m >= bound.least_m] if bound.least_m > 1 else [], role=role
+        )
+        taken = [value for symbol, value in self.provided.items() if bound.gap.has(symbol)]
+        taken += [divisor.xreplace(self.provided) for divisor in unsigned_divisors(bound.gap)]
+        taken += [bound.gap.xreplace(self.provided)] if may_be_negative(bound.gap) else []
+        formulas = dict.fromkeys(map(question.resolved, [*taken, *([M] if bound.gap.has(M) else [])]))
+        relations = (sp.Ge(each, 0, evaluate=False) for each in formulas if not each.is_nonnegative)
+        signs = (Condition(bound.name, each, each, Role.SIGN) for each in relations)
+        own = question.resolved_conditions(bound.name, bound.conditions, self.provided)
+        return (*question.conditions, *size, *signs, *own)
+
+    @cached_property
+    def stated(self) -> list[Condition]:
+        """The conditions that are shown beside the gap."""
+        return [each for each in self.conditions if each.role in (Role.STATED, Role.ATTAINABLE)]
+
+    @cached_property
+    def preconditions(self) -> list[Condition]:
+        """The conditions on the given numbers alone."""
+        return self.question.on_given(self.conditions)
+
+    @cached_property
+    def limits(self) -> list[Condition]:
+        """The stated conditions on the unknown."""
+        return self.question.on_unknown(self.conditions)
+
+    @cached_property
+    def signed(self) -> list[sp.Expr]:
+        """The formulas that must not be negative, and whose shape does not show it."""
+        return [each.guard for each in self.conditions if each.role is Role.SIGN]
+
+    @cached_property
+    def guards(self) -> tuple[sp.Expr, ...]:
+        """Formulas in the unknown. A value of it is admissible where each is defined and 0 or more."""
+        signs = self.question.on_unknown(self.conditions, Role.SIGN)
+        return tuple(each.guard for each in (*self.limits, *signs))
+
+    def breach(self, values: Values) -> str | None:
+        """Say why this bound does not apply to numbers that meet the question's own conditions, if so."""
+        own = (each for each in self.preconditions if each not in self.question.conditions)
+        return next(filter(None, (each.breach(values) for each in own)), None)
+
+    @cached_property
+    def learner(self) -> Learner | None:
+        """The question's learner, if what the bound says here is about it."""
+        return self.question.learner if is_about_a_learner(self.bound) or self._uses_derived else None
+
+    @cached_property
+    def standing(self) -> trust.Standing:
+        """What the bound's answer rests on. A given M, or a β that is the unknown, is a hypothesis."""
+        question = self.question
+        learner = None if question.unknown == BETA.name else self.learner
+        behind = list(statements.behind(self.bound, learner, question.derives_loss_bound))
+        if learner and self._uses_derived:
+            behind.append(statements.of_learner(learner, statements.LOSS_BOUND))
+        return trust.standing(behind, [PENALTY] if question.unknown == OPTIMUM else [])
+
+    @cached_property
+    def own_trust(self) -> trust.Trust:
         """The trust of the bound alone, whatever that of the learner's formulas."""
-        return _own_trust(bound, self.learner)
+        return _own_trust(self.bound, self.question.learner)
 
-    def _takes_checked_formulas(self, bound: Bound) -> bool:
-        behind = statements.behind(bound, self.learner, self.derives_loss_bound)
+    @cached_property
+    def takes_checked_formulas(self) -> bool:
+        behind = statements.behind(self.bound, self.question.learner, self.question.derives_loss_bound)
         return trust.standing(behind).trust.is_checked
+
+    @cached_property
+    def assumptions(self) -> tuple[str, ...]:
+        """What the user owes for this bound, besides what every bound assumes. stabsym cannot check it."""
+        return tuple(self._assumptions())
+
+    def _assumptions(self) -> Iterable[str]:
+        question, bound, learner = self.question, self.bound, self.learner
+        if "B" in question.given or self.gap.has(B):
+            yield marked("Every label, in training and later, lies in $[−B, B]$.")
+        formulas = sp.Tuple(bound.gap, self.gap_in_loss_bound, *bound.conditions)
+        if not question.derives_loss_bound and formulas.has(M):
+            yield marked("Every loss lies in $[0, M]$, at any point and for any training set.")
+        if question.unknown == OPTIMUM and not (learner and REGULARISED in learner.provides):
+            yield marked("The learner minimises the mean loss plus $λ‖f‖²$.")
+        if bound.measures is Gap.LEAVE_ONE_OUT and self.unresolved_gap.has(lam):
+            yield marked("Leaving points out keeps $α = mλ$ unchanged.")
+        yield from learner.assumptions if learner else ()
+        yield from bound.assumptions
+        if learner and self.standing.trust is not trust.Trust.COQ:
+            properties = (each for each in bound.requires if isinstance(each, str))
+            yield from (f"It is taken as stated of {learner.name} that {each}." for each in properties)
+        yield from self.standing.caveats
+
+    @property
+    def _uses_derived(self) -> bool:
+        parts = [self.unresolved_gap, *self.bound.conditions, self.question.target]
+        return self.question.derives_loss_bound and M in self.question.symbols_behind(parts)
 
 
 def competes(bound: Bound, learner: Learner | None) -> bool:
@@ -329,5 +440,5 @@ def flag(name: str) -> str:
 
 
 def argument(name: str) -> str:
-    """For a message: a quantity's or a choice's flag, or in Python its keyword."""
+    """Name a quantity or a choice as the user gives it: as a flag, or in Python as a keyword."""
     return option({"lambda": "lam", "N": "norm"}.get(name, name), flag=flag(name).removeprefix("--"))

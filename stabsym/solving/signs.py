@@ -1,12 +1,12 @@
-"""Signs, and whether a formula rises or falls, as far as its shape alone shows."""
+"""What a formula's shape alone shows: its sign, whether it rises or falls, and where it may cancel."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
 from functools import cache, lru_cache, reduce
 
 import sympy as sp
 
-from stabsym.core.intervals import slack
+from stabsym.core.intervals import less_one, slack
 from stabsym.theory.quantities import LEVELS, beta, beta_fewer, delta, m
 
 BENDS = (sp.Piecewise, sp.ceiling, sp.Min, sp.Max, sp.Abs)
@@ -16,7 +16,7 @@ _LEVELS, _ODDS = sp.Dummy(nonnegative=True), sp.Dummy(positive=True)
 
 
 class Trend(IntEnum):
-    """Neither FALLS nor RISES is strict."""
+    """How a formula moves as a variable grows. Neither FALLS nor RISES is strict."""
 
     FALLS = -1
     STAYS = 0
@@ -24,7 +24,7 @@ class Trend(IntEnum):
 
 
 def on_domain(formula: sp.Expr, whole: Iterable[sp.Symbol] = ()) -> sp.Expr:
-    """The same values, in symbols whose signs say that 0 < δ < 1, and that m and the `whole` are ≥ 1."""
+    """Rewrite a formula in symbols whose signs say that 0 < δ < 1, and that m and the `whole` are ≥ 1."""
     counts = {symbol: 1 + _more(symbol) for symbol in (m, *whole)}
     inside = formula.xreplace(
         counts | {LEVELS: _LEVELS, 1 - delta: _ODDS / (1 + _ODDS), delta: 1 / (1 + _ODDS)}
@@ -66,8 +66,32 @@ def may_be_negative(formula: sp.Expr) -> bool:
     return not on_domain(formula).is_nonnegative
 
 
+def loses_digits(formula: sp.Expr) -> bool:
+    """Whether a formula, evaluated in doubles, can be off by far more than a few roundings."""
+    return any(True for _ in fragile_parts(formula))
+
+
+def fragile_parts(part: sp.Basic) -> Iterator[sp.Expr]:
+    """Yield the parts whose error in doubles can be far more than a few roundings of their value."""
+    if part.is_number or isinstance(part, sp.Rel):
+        return
+    if part.is_Add and (split := less_one(part)):
+        # It is printed with expm1 and log1p, which do not cancel.
+        inner = sp.Tuple(*split).replace(sp.log, lambda x: x - 1 if x.is_Add and 1 in x.args else sp.log(x))
+        if not any(map(loses_digits, inner)):
+            return
+    if part.is_Add or isinstance(part, sp.log):
+        terms = sp.Add.make_args(on_domain(part))
+        if not (all(each.is_nonnegative for each in terms) or all(each.is_nonpositive for each in terms)):
+            yield part
+    elif isinstance(part, sp.exp) or (part.is_Pow and not part.exp.is_Rational and not part.base.is_Symbol):
+        yield part
+    for each in part.args:
+        yield from fragile_parts(each)
+
+
 def trend(formula: sp.Expr, variable: sp.Symbol, known: Collection[sp.Rel] = ()) -> Trend | None:
-    """None if the shape does not show it. It is about the values that meet the `known` inequalities."""
+    """Tell how a formula moves with a variable, where the `known` inequalities hold. None is "not shown"."""
     margins = [slack(each) for each in known]
     floors = [{each.gts: each.lts * (1 + sp.Dummy(nonnegative=True))} for each in known if _is_a_floor(each)]
 
@@ -83,7 +107,7 @@ def trend(formula: sp.Expr, variable: sp.Symbol, known: Collection[sp.Rel] = ())
         return reduce(_times, map(sign, part.args)) if part.is_Mul else None
 
     def by_slope(factors: tuple[sp.Expr, ...]) -> int | None:
-        """For factors that pull both ways, as in log(m)/m."""
+        """Find the trend of factors that pull both ways, as in log(m)/m, from their derivative."""
         product = sp.Mul(*factors)
         if product.has(*BENDS) or sp.count_ops(product) > _MAX_OPERATIONS:
             return None
@@ -121,7 +145,7 @@ def trend(formula: sp.Expr, variable: sp.Symbol, known: Collection[sp.Rel] = ())
 
 
 def _below_tangents(part: sp.Expr) -> sp.Expr:
-    """A formula without logarithms that takes each of its values.
+    """Return a formula without logarithms that takes every value that `part` does.
 
     For y ≥ 1, ln y is (y − 1)/(1 + w) for some w ≥ 0.
     """
@@ -149,7 +173,7 @@ def _times(one: int | None, other: int | None) -> int | None:
 
 
 def _is_continuous(cases: sp.Piecewise, variable: sp.Symbol) -> bool:
-    """For two branches that meet at one value of the variable."""
+    """Whether the cases never switch as the variable moves, or are two branches that meet where they do."""
     (first, condition), *others = cases.args
     if not any(when.has(variable) for _, when in cases.args):
         return True

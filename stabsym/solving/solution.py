@@ -1,103 +1,144 @@
-"""The result of `solve` and `optimize`."""
+"""The result of `solve` and `optimize` for one question: each bound's answer, and the words for the best."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from stabsym.core import markdown
 from stabsym.core.abbreviation import abbreviated
+from stabsym.core.document import Columns, Document, Facts, Inline, Items, Math, Paragraph, Strong
 from stabsym.core.errors import InputError
 from stabsym.core.greek import letter
 from stabsym.core.intervals import Unsure, enclose, fraction, is_met
 from stabsym.core.keywords import switch
-from stabsym.core.notation import latex, text
+from stabsym.core.notation import text
 from stabsym.core.numbers import exact, written
 from stabsym.core.result import Result
 from stabsym.core.rounding import DOWN, rounded
-from stabsym.core.terminal import columns, section, wrapped
-from stabsym.solving.advice import convergence_notes, cure
-from stabsym.solving.assumptions import assumptions
-from stabsym.solving.exact.answers import Answer
-from stabsym.solving.exact.optimum import objective, stationary_equation
+from stabsym.solving.advice import convergence_notes, cure, explained
+from stabsym.solving.exact.answers import WHOLE_TOLERANCE, Answer, Estimate, Outcome, Rank, answer
+from stabsym.solving.exact.optimum import objective, optimal_lambda, stationary_equation
 from stabsym.solving.floors.floor import Floor
-from stabsym.solving.question import OPTIMUM, Direction, Question, flag
+from stabsym.solving.question import OPTIMUM, Direction, PosedBound, Question, Values, flag
 from stabsym.theory.kinds import Gap
 from stabsym.theory.library import builtin, is_the_papers
 from stabsym.theory.pairing import grounds
 from stabsym.theory.quantities import M, epsilon
-from stabsym.theory.records import Learner
+from stabsym.theory.records import Bound, Learner
 from stabsym.theory.trust import Trust
 
 DEFAULT_DIGITS = 15
 _BEST_FEW = 3
 
 
+def answer_of(posed: PosedBound, values: Values, digits: int, estimate: Estimate | None = None) -> Answer:
+    """Return one bound's certified answer, or the reason that it has none."""
+    if breach := posed.breach(values):
+        return Answer(posed.bound, Rank(Outcome.INAPPLICABLE), reason=breach)
+    if posed.question.unknown == OPTIMUM:
+        return optimal_lambda(posed, values, digits)
+    return explained(posed.question, answer(posed, values, digits, estimate), values)
+
+
 @dataclass(frozen=True, eq=False)
 class Solution(Result):
-    """Each bound's answer. The properties from `bound` to `assumptions` are those of the best."""
+    """The answer to one question, which `solve` and `optimize` return when no quantity is an array.
+
+    The properties from `bound` to `assumptions` are those of the best bound. `str()` gives the text that the
+    command prints, and `to_dict()` its JSON, which has every bound's answer.
+
+    Attributes:
+        floor: With `floor=True`, the sample size below which no bound can hold, or None if none was found.
+        no_floor: Why none was found.
+
+    Example:
+        >>> from stabsym import solve
+        >>> gap = solve("epsilon", bound="eq10", m=5_136_000, delta=0.05, lam=0.1, kappa=1, M=1)
+        >>> gap.value, gap.bound, str(gap.trust), gap.vacuous
+        (0.1, 'eq10', 'coq', False)
+    """
 
     question: Question
     values: dict[sp.Symbol, Fraction]
-    answers: tuple[Answer, ...]
     digits: int
     shows_all: bool = False
     floor: Floor | None = None
     no_floor: str | None = None
-    """Why there is no floor, if one was asked for."""
+    estimates: Mapping[Bound, Estimate] = field(default_factory=dict)
+    """What arrays found for this row of a table. A bound that they show to lose is searched only if asked."""
+    _found: dict[Bound, Answer] = field(default_factory=dict)
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        """Every bound's answer, in the question's order."""
+        return tuple(map(self._answer, self.question.bounds))
 
     @cached_property
     def best(self) -> Answer:
-        contending = (answer for answer in self.answers if answer.bound in self.question.contenders)
-        return min(contending, key=lambda answer: answer.rank)
+        """The answer of the best rank, among the bounds that may give it."""
+        for bounds in (self._finalists(), self.question.contenders):
+            if (best := min(map(self._answer, bounds), key=lambda each: each.rank)).safe is not None:
+                break
+        return best
 
     @property
     def bound(self) -> str:
+        """The name of the best bound."""
         return self.best.bound.name
 
     @property
     def value(self) -> int | float | None:
+        """An integer, or the nearest double on the safe side. None if there is none; see `reason`."""
         return self.best.value
 
     @property
     def decimal(self) -> str | None:
+        """The answer to `digits` digits, rounded to the nearest. It can pass the range of doubles."""
         return self.best.decimal
 
     @property
     def direction(self) -> str:
+        """Whether the answer is the "least" or the "largest" value that meets the target."""
         return str(self.best.direction)
 
     @property
     def window(self) -> tuple[int, int] | tuple[float, float] | None:
+        """Both ends of the values that meet the target, if the bound holds only for a while."""
         return self.best.window
 
     @property
     def vacuous(self) -> bool:
+        """Whether δ reaches 1, or the gap reaches M or the most that predicting 0 loses."""
         return self.best.vacuous
 
     @property
     def reason(self) -> str | None:
+        """Why there is no value, and what would help."""
         return self.best.reason
 
     @property
     def trust(self) -> Trust:
+        """What the answer rests on, from "coq" to "unchecked"."""
         return self.trust_of(self.best)
 
     @property
     def learner(self) -> Learner | None:
-        return self.question.learner_of(self.best.bound)
+        """The learner that the answer is about, if any."""
+        return self.question.posed(self.best.bound).learner
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        return assumptions(self.question, [self.best.bound])
+        """What the user owes for the answer to hold, in sentences."""
+        return self.question.assumptions([self.best.bound])
 
     @cached_property
     def shown(self) -> list[Answer]:
-        """Best first. Of the built-in bounds that nobody named, only the best few and the paper's own."""
+        """The answers to print, best first: of unnamed built-in bounds, only the best few and the paper's."""
         ranked = sorted(self.answers, key=lambda answer: answer.rank)
         if self.shows_all or self.question.named:
             return ranked
@@ -114,7 +155,7 @@ class Solution(Result):
 
     @cached_property
     def warning(self) -> str | None:
-        """That the answer is vacuous, and what would help."""
+        """The sentences that say why the answer is vacuous and what would help, if it is."""
         if not self.vacuous:
             return None
         limit, zero = f"M{self._at_answer(M)}", self.question.loss_at_zero
@@ -125,7 +166,7 @@ class Solution(Result):
         return f"{says_nothing} {cure(self.question, self.values)}"
 
     def trust_of(self, answer: Answer) -> Trust:
-        return self.question.standing(answer.bound).trust
+        return self.question.posed(answer.bound).standing.trust
 
     @cached_property
     def given(self) -> dict[str, str]:
@@ -150,14 +191,14 @@ class Solution(Result):
 
     @cached_property
     def equation(self) -> sp.Eq:
-        """What the best answer solves."""
+        """The equation that the best answer solves."""
         question, best = self.question, self.best
         if best.binding:
             return sp.Eq(*best.binding.resolved.args, evaluate=False)
         if question.unknown == OPTIMUM and best.decimal:
-            total = question.resolved(objective(question.unresolved_gap(best.bound)))
+            total = question.resolved(objective(question.posed(best.bound).unresolved_gap))
             return stationary_equation(total, self.values, str(best.value or best.decimal))
-        return sp.Eq(question.resolved(epsilon), question.gap(best.bound), evaluate=False)
+        return sp.Eq(question.resolved(epsilon), question.posed(best.bound).gap, evaluate=False)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -169,7 +210,8 @@ class Solution(Result):
             resolved = condition.func(*sides, evaluate=False)
             if not resolved.free_symbols <= self.values.keys() or is_met(resolved, self.values):
                 notes.append(sentence)
-        rivals = [a.bound.name for a in self.answers if a.rank < self.best.rank and a.safe is not None]
+        others = (self._answer(bound) for bound in question.bounds if bound not in question.contenders)
+        rivals = [a.bound.name for a in others if a.rank < self.best.rank and a.safe is not None]
         if rivals:
             notes.append(
                 f"{', '.join(rivals)} would do better, but a bound that is cited or unchecked, "
@@ -210,7 +252,7 @@ class Solution(Result):
         if question.unknown == OPTIMUM:
             return self._risk_guarantee(chance)
         sentence = f"{chance}{best.bound.measures.phrase} ≤ {shown['epsilon']}"
-        admissible = "admissible " if question.limits(best.bound) else ""
+        admissible = "admissible " if question.posed(best.bound).limits else ""
         if best.window:
             sentence += f", but this bound shows it {window_words(question, best.window)}"
         elif best.always:
@@ -229,11 +271,11 @@ class Solution(Result):
             return f"The mean risk ≤ {cost} + the risk of any fixed f* of norm at most N."
         return f"{chance or 'The '}risk ≤ {cost} + the training error of any f* of norm at most N."
 
-    def remark(self, answer: Answer) -> str:
-        """What to say beside a bound's answer."""
+    def remarks(self, answer: Answer) -> list[str]:
+        """List what to say beside a bound's answer."""
         # If the learner is what is unchecked, the headline says so for all.
         trust = self.trust_of(answer)
-        is_singled_out = not self.question.own_trust(answer.bound).is_checked or (
+        is_singled_out = not self.question.posed(answer.bound).own_trust.is_checked or (
             not trust.is_checked and trust is not self.trust
         )
         remarks = [
@@ -244,7 +286,7 @@ class Solution(Result):
             answer.vacuous and "vacuous",
             answer.decimal is None and answer.reason,
         ]
-        return "; ".join(str(part) for part in remarks if part)
+        return [str(part) for part in remarks if part]
 
     def to_dict(self) -> dict[str, Any]:
         records = {
@@ -269,76 +311,64 @@ class Solution(Result):
     def __repr__(self) -> str:
         return f"<Solution {self.headline}>"
 
-    def __str__(self) -> str:
-        blocks = ["\n".join([self.headline, self.guarantee, *self._warnings])]
+    def describe(self) -> Document:
+        band_and_notes = (self.band, self.warning, *self.notes)
+        yield Paragraph(Strong(self.headline), self.guarantee, *band_and_notes, wrap=False)
         if len(self.answers) > 1:
-            blocks.append("\n".join(filter(None, [columns(self._rows(), right={1}), self._rest])))
-        blocks.append(columns(self._facts()))
+            rows = [(a.bound.name, shown_value(a), "; ".join(self.remarks(a))) for a in self.shown]
+            hidden = len(self.answers) - len(self.shown)
+            rest = f"and {hidden} more, which {switch('all')} shows" if hidden else ""
+            yield Columns([("bound", self._letter, ""), *rows], right={1}, footer=rest)
+        yield Facts(self._facts())
         if self.floor:
-            blocks.append(f"The hard distribution:\n{wrapped(str(self.floor.witness), '  ', '  ')}")
-        return "\n\n".join([*blocks, section("Assumes", self.assumptions)])
+            yield Paragraph("The hard distribution:", str(self.floor.witness))
+        yield Items("Assumes", self.assumptions, wrap=False)
 
-    def _repr_markdown_(self) -> str:
-        bound, words = self.best.bound, markdown.words
-        gap, where = abbreviated(self.question.gap_in_loss_bound(bound))
-        formula = rf"$${bound.measures.formula} \le {latex(gap)}$$"
-        formula += "".join(f"\n\n$${latex(name)} = {latex(value)}$$" for name, value in where.items())
-        if self.question.loss_bound != M:
-            formula += f"\n\n$$M = {latex(self.question.loss_bound)}$$"
-        header, *rows = ([words(cell) for cell in row] for row in self._rows())
-        sentences = filter(None, [self.guarantee, *self._warnings, self.grounds])
-        parts = [f"**{words(self.headline)}**", *map(words, sentences), formula]
-        parts.append(markdown.table(header, rows))
-        parts += (words(str(each)) for each in (self._rest, self.floor and self.floor.witness) if each)
-        parts.append(f"Trust: **{self.trust}**; {self.trust.phrase}.")
-        return "\n\n".join([*parts, words("Assumes: " + " ".join(self.assumptions))])
+    def _answer(self, bound: Bound) -> Answer:
+        if bound not in self._found:
+            estimate = self.estimates.get(bound)
+            self._found[bound] = answer_of(self.question.posed(bound), self.values, self.digits, estimate)
+        return self._found[bound]
+
+    def _finalists(self) -> list[Bound]:
+        """List the bounds that the estimates, which are only nearly exact, leave a chance to be the best."""
+        ranks = {bound: each.rank for bound, each in self.estimates.items()}
+        outcome, score, _ = min(ranks.values(), default=Rank(Outcome.OUT_OF_REACH))
+        near = Rank(outcome, score + 10 * WHOLE_TOLERANCE * max(abs(score), 1), math.inf)
+        return [bound for bound in self.question.contenders if ranks.get(bound, near) <= near]
 
     @property
     def _letter(self) -> str:
         return letter(self.question.variable.name)
 
-    @property
-    def _warnings(self) -> list[str]:
-        return [*filter(None, [self.band, self.warning]), *self.notes]
-
-    @property
-    def _rest(self) -> str | None:
-        hidden = len(self.answers) - len(self.shown)
-        return f"and {hidden} more, which {switch('all')} shows" if hidden else None
-
-    def _rows(self) -> list[tuple[str, str, str]]:
-        return [("bound", self._letter, "")] + [
-            (a.bound.name, shown_value(a), self.remark(a)) for a in self.shown
-        ]
-
-    def _facts(self) -> list[tuple[str, str]]:
+    def _facts(self) -> list[tuple[str, Inline]]:
         best, question, learner = self.best, self.question, self.learner
         given = ", ".join(
             f"{letter(name)} = {value}{self._at_answer(question.quantities[name].symbol)}"
             for name, value in self.given.items()
         )
-        gap, where = abbreviated(question.gap_in_loss_bound(best.bound))
-        facts = [
+        gap, where = abbreviated(question.posed(best.bound).gap_in_loss_bound)
+        facts: list[tuple[str, Inline]] = [
             ("Learner", f"{learner.title or learner.name}; {given}") if learner else ("Given", given),
             ("Bound", ": ".join(filter(None, [best.bound.name, best.bound.title]))),
             *([("", self.grounds)] if self.grounds else []),
             ("Source", best.bound.source),
             ("Trust", f"{self.trust}: {self.trust.phrase}"),
-            ("Gap", text(gap)),
-            *(("", f"{name} = {text(value)}") for name, value in where.items()),
+            ("Gap", Math.of(gap)),
+            *(("", Math.of(sp.Eq(name, value, evaluate=False))) for name, value in where.items()),
         ]
         if question.loss_bound != M:
-            facts.append(("M", text(question.loss_bound) + self._at_answer(M)))
+            facts.append(("M", (Math.of(question.loss_bound), self._at_answer(M))))
         if best.decimal and not best.binding:
             if question.unknown == OPTIMUM:
-                facts.append(("Root", f"certified, of {text(self.equation)}"))
+                facts.append(("Root", ("certified, of ", Math.of(self.equation))))
             elif question.unknown != "epsilon" and not isinstance(best.value, int):
                 side = "up" if best.direction is Direction.LEAST else "down"
                 facts.append(("Root", f"certified, of gap = epsilon, and rounded {side}"))
         return facts
 
     def _at_answer(self, symbol: sp.Symbol) -> str:
-        """What a schedule or a derived M comes to, if a plain number can say it."""
+        """Say what a schedule or a derived M comes to, if a plain number can say it."""
         formula = self.question.resolved(symbol)
         value = None if formula == symbol else self._value_at_answer(formula)
         return "" if value is None else f" ≈ {written(value)}"

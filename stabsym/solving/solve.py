@@ -1,4 +1,4 @@
-"""`solve` and `optimize`."""
+"""`solve` and `optimize`: from a user's arguments to the scalar search, or to arrays."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,18 +9,16 @@ import sympy as sp
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import switch
-from stabsym.solving.advice import explained
-from stabsym.solving.exact.answers import Answer, Outcome, Rank, answer
-from stabsym.solving.exact.optimum import optimal_lambda
+from stabsym.solving.exact.answers import Estimate
 from stabsym.solving.posing import BoundChoice, ask, named_quantities
 from stabsym.solving.question import OPTIMUM, Question
-from stabsym.solving.solution import DEFAULT_DIGITS, Solution
+from stabsym.solving.solution import DEFAULT_DIGITS, Solution, answer_of
 from stabsym.theory.loading import Theory
 from stabsym.theory.quantities import m
 from stabsym.theory.records import Bound, Learner
 
 if TYPE_CHECKING:
-    from stabsym.solving.arrays.contest import Solutions
+    from stabsym.solving.arrays.solutions import Solutions
 
 MAX_DIGITS = 1000
 
@@ -38,17 +36,36 @@ def solve(
     all: bool = False,
     **quantities: Any,
 ) -> "Solution | Solutions":
-    """Find one quantity, such as "m", "epsilon", "T" or "beta", from the others.
+    """Find one quantity of a generalization bound, such as the sample size, from the others.
 
-    The quantities are `m`, `epsilon`, `delta`, `lam` (or `alpha`), `kappa`, `M` (or `B`), and the
-    learner's and the bound's own. Each is a number, text such as "1/3", an array, or a formula in the others
-    such as "1/sqrt(m)"; a float means the decimal that it prints as. Scalars give a Solution, and arrays
-    broadcast to Solutions. Without `bound`, every bound on the training gap that applies is tried.
-    `theory` is a file of your own bounds and learners. `floor` also finds the m below which no bound can
-    hold, and `all` prints every bound's answer.
+    The answer is certified in interval arithmetic, and rounded to the safe side.
 
-    >>> solve("m", epsilon=0.1, delta=0.05, lam=0.1, kappa=1, M=1).value
-    1152
+    Args:
+        unknown: "m", "epsilon", "delta", "lambda", "beta", or any other quantity, such as "T".
+        bound: A bound or its name, or several. By default, every bound that applies competes.
+        learner: A learner or its name. The default is "ridge".
+        beta: Your own replace-one stability as a formula, such as "log(m)/m", in place of a learner.
+        loss: For the bound "loo" with `B`: "absolute", "squared" or "error".
+        digits: The significant digits of a real answer, from 1 to 1,000.
+        theory: A file of your own bounds and learners, or several.
+        floor: With "m", also find the size below which no bound can hold.
+        all: Print every bound's answer, and not only the best few.
+        **quantities: `m`, `epsilon`, `delta`, `lam` (or `alpha`), `kappa`, `M` (or `B`), and the learner's
+            and the bound's own. Each is a number, text such as "1/3", an array, or a formula in the others
+            such as "1/sqrt(m)". A float means the decimal that it prints as.
+
+    Returns:
+        A `Solution`, or `Solutions` if any quantity is an array. A target that is out of reach is no error:
+        the value is then None, or inf in an array.
+
+    Raises:
+        InputError: A quantity is missing, out of range or plays no part, or the bound does not apply.
+
+    Example:
+        >>> solve("m", epsilon=0.1, delta=0.05, lam=0.1, kappa=1, M=1).value
+        1152
+        >>> solve("T", learner="sgd", L=1, s=1, eta=0.01, m=1000, epsilon=0.1).value
+        5000
     """
     if unknown == OPTIMUM:
         raise InputError("The optimal λ is found by optimize. Ask solve for a quantity.")
@@ -68,17 +85,44 @@ def optimize(
     all: bool = False,
     **quantities: Any,
 ) -> "Solution | Solutions":
-    """Find the λ that minimises λ·norm² + gap. The other arguments are those of `solve`.
+    """Find the λ that minimises λ·norm² + gap.
 
     The risk is then at most that sum plus the training error of any function of that norm.
+
+    Args:
+        norm: The norm N of the function to compete with.
+        bound: A bound or its name, or several. By default, every bound that applies competes.
+        learner: A regularised learner or its name. The default is "ridge".
+        beta: Your own replace-one stability, as a formula that holds `lambda`, in place of a learner.
+        loss: For the bound "loo" with `B`: "absolute", "squared" or "error".
+        digits: The significant digits of λ, from 1 to 1,000.
+        theory: A file of your own bounds and learners, or several.
+        all: Print every bound's answer, and not only the best few.
+        **quantities: As for `solve`, without `epsilon` and `lam`.
+
+    Returns:
+        A `Solution`, or `Solutions` if any quantity is an array. The best bound has the least sum.
+
+    Raises:
+        InputError: A quantity is missing, out of range or plays no part, or the learner has no penalty.
+
+    Example:
+        >>> optimize(norm=1, bound="eq9", m=10**6, delta=0.05, kappa=1, M=1, digits=4).decimal
+        '0.1043'
     """
     given = named_quantities({"norm": norm, **quantities})
     return _run(ask(OPTIMUM, given, bound, learner, beta, loss, theory), given, digits, False, all)
 
 
 def solve_one(
-    question: Question, given: Mapping[str, object], digits: int, floor: bool = False, shows_all: bool = False
+    question: Question,
+    given: Mapping[str, object],
+    digits: int,
+    floor: bool = False,
+    shows_all: bool = False,
+    estimates: Mapping[Bound, Estimate] | None = None,
 ) -> Solution:
+    """Answer a question for single numbers. With `estimates` from arrays, only the best bound is searched."""
     if not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"digits is {digits!r}. Give a whole number from 1 to {MAX_DIGITS}.")
     for name, value in (("floor", floor), ("all", shows_all)):
@@ -87,8 +131,10 @@ def solve_one(
     if floor and question.variable != m:
         raise InputError(f"A floor is a sample size. Solve for m, or leave out {switch('floor')}.")
     values = question.read(given)
-    answers = tuple(_answer(question, bound, values, digits) for bound in question.bounds)
-    solution = Solution(question, values, answers, digits, shows_all)
+    solution = Solution(question, values, digits, shows_all, estimates=estimates or {})
+    _ = (
+        solution.best if estimates else solution.answers
+    )  # A formula at fault is refused now, not when printed.
     if question.checked_at_answer and solution.best.safe and not solution.best.always:
         question.require_attainable(values, Fraction(solution.best.safe))
     return _with_floor(solution) if floor else solution
@@ -104,14 +150,6 @@ def _with_floor(solution: Solution) -> Solution:
         return replace(solution, no_floor=str(reason))
 
 
-def _answer(question: Question, bound: Bound, values: dict[sp.Symbol, Fraction], digits: int) -> Answer:
-    if breach := question.breach(bound, values):
-        return Answer(bound, Rank(Outcome.INAPPLICABLE), reason=breach)
-    if question.unknown == OPTIMUM:
-        return optimal_lambda(question, bound, values, digits)
-    return explained(question, answer(question, bound, values, digits), values)
-
-
 def _run(
     question: Question, given: dict[str, object], digits: int, floor: bool, shows_all: bool
 ) -> "Solution | Solutions":
@@ -121,6 +159,8 @@ def _run(
         raise InputError(
             "A floor is for one question at a time. Give single values, or leave out floor=True."
         )
-    from stabsym.solving.arrays.contest import solve_arrays  # NumPy would slow every scalar command.
+    from stabsym.solving.arrays.solutions import solve_arrays  # NumPy would slow every scalar command.
 
-    return solve_arrays(question, given, lambda one, values: _answer(question, one, values, DEFAULT_DIGITS))
+    return solve_arrays(
+        question, given, lambda one, values: answer_of(question.posed(one), values, DEFAULT_DIGITS)
+    )

@@ -7,21 +7,26 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from stabsym.core import markdown
+from stabsym.core.document import Columns, Document, Items, Paragraph
 from stabsym.core.errors import InputError
 from stabsym.core.greek import letter
 from stabsym.core.result import Progress, Result, silent
 from stabsym.core.spreadsheet import write_rows
-from stabsym.core.terminal import columns, section
+from stabsym.solving.exact.answers import Estimate
 from stabsym.solving.question import Direction, Question, flag
 from stabsym.solving.schedules import formulas_among
 from stabsym.solving.solution import Solution, shown_value
+from stabsym.theory.records import Bound
 
 MAX_ROWS = 10_000
+_FEW_ROWS = 3
+"""Up to this many, searching each row is quicker than deriving the arrays' formulas."""
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Result):
+class Sweep(Result):
+    """The answers for lists of values on the command line."""
+
     solutions: tuple[Solution, ...]
     varying: tuple[str, ...]
     """The names of the quantities that have several values."""
@@ -36,7 +41,7 @@ class Table(Result):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        """Those of every row's answer."""
+        """The assumptions of every row's answer."""
         return tuple(dict.fromkeys(each for solution in self.solutions for each in solution.assumptions))
 
     @property
@@ -44,7 +49,7 @@ class Table(Result):
         return ["floor"] if self.solutions[0].band else []
 
     def rows(self) -> list[list[str]]:
-        """The header and the rows, as shown."""
+        """Return the header and the rows, as shown."""
         names = [*self.varying, self.solutions[0].question.variable.name, *self._floor_column]
         return [[*map(letter, names), "bound", ""]] + [
             [
@@ -61,7 +66,7 @@ class Table(Result):
         return {"rows": [solution.to_dict() for solution in self.solutions]}
 
     def to_csv(self) -> str:
-        """The best answer, each bound's own, and what the best rests on. All are rounded to the safe side."""
+        """Write the best answer, each bound's own and the best's trust, all rounded to the safe side."""
         first = self.solutions[0]
         competitors = list(dict.fromkeys(answer.bound for s in self.solutions for answer in s.answers))
         rivals = {
@@ -83,16 +88,11 @@ class Table(Result):
         write_rows(sheet, rows)
         return sheet.getvalue()
 
-    def __str__(self) -> str:
-        notes = "\n".join(dict.fromkeys(note for solution in self.solutions for note in _notes(solution)))
-        table = columns(self.rows(), right=range(len(self.rows()[0]) - 2))
-        return "\n\n".join(filter(None, [table, notes, section("Assumes", self.assumptions)]))
-
-    def _repr_markdown_(self) -> str:
-        header, *rows = ([markdown.words(cell) for cell in row] for row in self.rows())
-        return "\n\n".join(
-            [markdown.table(header, rows), markdown.words(f"Assumes: {' '.join(self.assumptions)}")]
-        )
+    def describe(self) -> Document:
+        rows = self.rows()
+        yield Columns(rows, right=range(len(rows[0]) - 2))
+        yield Paragraph(*dict.fromkeys(note for each in self.solutions for note in _notes(each)), wrap=False)
+        yield Items("Assumes", self.assumptions, wrap=False)
 
 
 def _floor_cell(solution: Solution, style: str = "") -> list[str]:
@@ -108,32 +108,47 @@ def _notes(solution: Solution) -> list[str]:
 def _remark(solution: Solution) -> str:
     largest = "or less" if solution.best.safe and solution.best.direction is Direction.LARGEST else ""
     trust = "" if solution.trust.is_checked else str(solution.trust)
-    remarks = [largest, trust, *solution.remark(solution.best).split("; ")]
+    remarks = [largest, trust, *solution.remarks(solution.best)]
     return "; ".join(filter(None, dict.fromkeys(remarks)))
 
 
 def tabulate(
     asking: Callable[[Mapping[str, object]], Question],
-    solving: Callable[[Question, Mapping[str, object]], Solution],
+    solving: Callable[..., Solution],
     lists: Mapping[str, Sequence[str]],
     progress: Progress = silent,
-) -> Table:
-    """`asking` gives the question for a row. Rows with the same schedules share one."""
+) -> Sweep:
+    """Answer every combination of the listed values.
+
+    `asking` poses the question for a row, and rows with the same schedules share one. Arrays estimate all
+    their answers at once, and `solving`, which is `solve_one`, then gives each row its exact digits.
+    """
     total = math.prod(map(len, lists.values()))
     if total > MAX_ROWS:
         raise InputError(
             f"The lists give {total:,} rows, and the limit is {MAX_ROWS:,}. Use arrays from Python."
         )
-    questions: dict[object, Question] = {}
-    rows = []
-    for values in product(*lists.values()):
-        row = dict(zip(lists, values, strict=True))
-        if (schedules := tuple(formulas_among(row).items())) not in questions:
-            questions[schedules] = asking(row)
-        questions[schedules].read(row)  # Bad input should not wait for the rows before it.
-        rows.append((questions[schedules], row))
-    solutions: list[Solution] = []
-    for question, row in rows:
-        progress("Solving", len(solutions), total)
-        solutions.append(solving(question, row))
-    return Table(tuple(solutions), tuple(name for name, values in lists.items() if len(values) > 1))
+    rows = [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
+    groups: dict[object, tuple[Question, list[int]]] = {}
+    for place, row in enumerate(rows):
+        if (schedules := tuple(formulas_among(row).items())) not in groups:
+            groups[schedules] = asking(row), []
+        groups[schedules][0].read(row)  # Bad input should not wait for the rows before it.
+        groups[schedules][1].append(place)
+    found: dict[int, Solution] = {}
+    for question, places in groups.values():
+        for place, estimates in zip(
+            places, _estimates(question, [rows[each] for each in places]), strict=True
+        ):
+            progress("Solving", len(found), total)
+            found[place] = solving(question, rows[place], estimates=estimates)
+    solutions = [found[place] for place in range(total)]
+    return Sweep(tuple(solutions), tuple(name for name, values in lists.items() if len(values) > 1))
+
+
+def _estimates(question: Question, rows: list[dict[str, str]]) -> list[dict[Bound, Estimate]]:
+    if len(rows) <= _FEW_ROWS:
+        return [{} for _ in rows]
+    from stabsym.solving.arrays.solutions import estimates  # NumPy would slow a short table.
+
+    return estimates(question, {name: [row[name] for row in rows] for name in rows[0]})

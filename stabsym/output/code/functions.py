@@ -3,20 +3,20 @@
 import math
 import re
 import textwrap
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy as sp
 
 from stabsym import __version__
 from stabsym.core.errors import InputError
 from stabsym.core.terminal import printable
-from stabsym.output.code.languages import LANGUAGES, Language
-from stabsym.output.code.printers import code, identifier
-from stabsym.output.code.roundoff import DECADES, degrees, loses_digits, padded
-from stabsym.solving.assumptions import assumptions
+from stabsym.output.code.languages import LANGUAGES, Language, code, identifier
+from stabsym.output.code.roundoff import DECADES, degrees, padded
 from stabsym.solving.closed.forms import ClosedForm
 from stabsym.solving.closed.monotone import Monotone, monotone
-from stabsym.solving.question import OPTIMUM, Direction, Question
+from stabsym.solving.question import OPTIMUM, Direction, PosedBound, Question, Role
+from stabsym.solving.signs import loses_digits
 from stabsym.theory.quantities import LEVELS, M, Quantity, delta, epsilon, lam, m
 
 MARGIN = "1e-13"
@@ -25,68 +25,76 @@ SMALLEST, LARGEST, SMALLEST_DELTA = "1e-30", "1e30", "1e-100"
 """The range of each argument, and of a search."""
 
 
-@dataclass(frozen=True)
-class Function:
-    name: str
-    inputs: tuple[str, ...]
-    """The quantities that it takes, in order."""
-    code: str
-    """Its definition and its helper's, which hold no text of a user's but identifiers."""
-    direction: Direction
-    form: ClosedForm | None
-    """None if it bisects."""
+def function_source(posed: PosedBound, form: ClosedForm | None, language: str) -> str:
+    """Write the function under a comment that says what it assumes. It bisects unless `form` is safe."""
+    syntax, method = LANGUAGES[language], _method(posed, form)
+    comment = "\n".join(f"{syntax.comment} {line}" for line in _header(posed, method))
+    return "\n".join(
+        filter(None, [comment, syntax.preamble, "\n\n".join(_definitions(posed, method, language))])
+    )
 
 
-def function_source(question: Question, form: ClosedForm | None, language: str) -> str:
-    syntax, function = LANGUAGES[language], exported(question, form, language)
-    header = _header(question, function.direction, function.form)
-    comment = "\n".join(f"{syntax.comment} {line}" for line in header)
-    return "\n".join(filter(None, [comment, syntax.preamble, function.code]))
+def _method(posed: PosedBound, form: ClosedForm | None) -> ClosedForm | Monotone:
+    """Choose between a closed form and bisection. Raise InputError if neither is safe."""
+    question, name, unknown = posed.question, posed.bound.name, posed.question.variable
+    if question.unknown == OPTIMUM:
+        if form is None or form.equation is not None or posed.guards:
+            raise InputError(f"The optimal λ of {name} has no closed form to export. Use stabsym optimize.")
+        return form
+    if form and unknown == epsilon:
+        return replace(form, expression=_safe_gap(posed))
+    if form and not posed.guards:
+        # A closed form would lose the same digits as its gap, and only a gap can be padded.
+        return Monotone(form.direction, ()) if loses_digits(posed.gap) else form
+    # A δ or λ that meets the target is a true answer by itself. Any other unknown is read as a threshold.
+    if unknown in (delta, lam) and not posed.guards:
+        return Monotone(Direction.LEAST, ())
+    if unknown != epsilon and (shown := monotone(posed)):
+        return shown
+    raise InputError(
+        f"This gap of {name} is not known to move one way as {unknown} grows, so a simple function "
+        "could be too optimistic. Export the formula for epsilon, or use stabsym solve."
+    )
 
 
-def exported(question: Question, form: ClosedForm | None, language: str) -> Function:
-    (bound,), unknown, syntax = question.bounds, question.variable, LANGUAGES[language]
-    watched = any(guard.has(unknown) for guard in question.guards(bound))
-    if question.unknown == OPTIMUM and (form is None or form.equation is not None or watched):
-        raise InputError(f"The optimal λ of {bound.name} has no closed form to export. Use stabsym optimize.")
-    form = None if watched and unknown != epsilon else form
-    search = None if form else _search(question)
-    if form and question.unknown != OPTIMUM and loses_digits(question.gap(bound)):
-        if unknown == epsilon:
-            form = replace(form, expression=_safe_gap(question))
-        else:  # The closed form would lose the same digits.
-            search, form = Monotone(form.direction, ()), None
-    name = re.sub(r"\W", "_", f"stabsym_{bound.name}_{question.unknown}", flags=re.ASCII)
+def _definitions(posed: PosedBound, method: ClosedForm | Monotone, language: str) -> Iterator[str]:
+    """Yield the helpers and then the function. They hold no text of a user's but identifiers."""
+    question, unknown, syntax = posed.question, posed.question.variable, LANGUAGES[language]
+    name = re.sub(r"\W", "_", f"stabsym_{posed.bound.name}_{question.unknown}", flags=re.ASCII)
     needed = question.needed() - {unknown.name}
     inputs = [quantity for quantity in question.quantities.values() if quantity.name in needed]
     arguments = [identifier(quantity.symbol, language) for quantity in inputs]
-    conditions = [each.resolved for each in (*question.conditions(), *question.conditions(bound))]
-    conditions += [sp.Ge(each, 0, evaluate=False) for each in question.signed(bound) if not each.has(unknown)]
-    checks = [_in_range(quantity, bound.least_m, language) for quantity in inputs]
-    checks += [[code(condition, language)] for condition in conditions if condition.free_symbols]
-    worked = sp.Tuple(form.expression, form.condition).xreplace(form.where) if form else question.gap(bound)
+    worked = (
+        sp.Tuple(method.expression, method.condition).xreplace(method.where)
+        if isinstance(method, ClosedForm)
+        else posed.gap
+    )
     decades, without_overflow = _room(question.resolved(worked), unknown, language)
-    checks += [without_overflow] if without_overflow else []
-    body = [syntax.unless(check, syntax.invalid) for check in checks]
+
+    checks = [_in_range(quantity, posed.bound.least_m, language) for quantity in inputs]
+    conditions = (each.resolved for each in posed.preconditions if each.role is not Role.SIZE)
+    checks += [[code(condition, language)] for condition in conditions if condition.free_symbols]
+    body = [syntax.unless(check, syntax.invalid) for check in (*checks, without_overflow) if check]
     # A schedule that follows ε or δ must see it as it was given.
     followed = {symbol for each in question.schedules for symbol in each.formula.free_symbols}
     for symbol, share in ((epsilon, MARGIN), (delta, "1e-15")):
         if symbol.name in needed and symbol not in followed:
             body.append(syntax.assign.format(symbol, f"{symbol} * (1 - {share})"))
-    functions = []
-    if form:
-        steps = _closed(question, form, language)
+
+    if isinstance(method, ClosedForm):
+        steps = _closed(question, method, language)
         may_overflow = any(not power.exp.is_Rational for power in worked.atoms(sp.Pow, sp.exp))
         body += syntax.attempt(steps, syntax.invalid) if may_overflow and unknown != delta else steps
-    elif search:
+    else:
         others = [argument for argument in arguments if argument != epsilon.name or epsilon in followed]
-        steps = _gap(question, search, language)
-        functions.append(syntax.define(f"{name}_gap", [identifier(unknown, language), *others], *steps))
+        yield syntax.define(
+            f"{name}_gap", [identifier(unknown, language), *others], *_gap(posed, method, language)
+        )
         target = f"epsilon * (1 - {MARGIN})" if epsilon in followed else "epsilon"
         holds_at = f"{name}_gap({', '.join(['{}', *others])}) <= {target}"
-        body += _bisection(syntax, question, search.direction, holds_at, decades)
+        body += _bisection(syntax, question, method.direction, holds_at, decades)
     if attainable := [code(each.resolved, language) for each in question.checked_at_answer]:
-        functions.append(syntax.define(f"{name}_root", arguments, *body))
+        yield syntax.define(f"{name}_root", arguments, *body)
         root = identifier(unknown, language)
         body = [
             syntax.let.format(root, f"{name}_root({', '.join(arguments)})"),
@@ -94,9 +102,7 @@ def exported(question: Question, form: ClosedForm | None, language: str) -> Func
             syntax.unless(attainable, syntax.invalid),
             syntax.give.format(root),
         ]
-    functions.append(syntax.define(name, arguments, *body))
-    direction = form.direction if form else search.direction if search else Direction.LEAST
-    return Function(name, tuple(each.name for each in inputs), "\n\n".join(functions), direction, form)
+    yield syntax.define(name, arguments, *body)
 
 
 def _room(formula: sp.Basic, unknown: sp.Symbol, language: str) -> tuple[int, list[str]]:
@@ -115,29 +121,13 @@ def _decades(symbol: sp.Symbol) -> int:
     return -round(math.log10(float(SMALLEST_DELTA if symbol == delta else SMALLEST)))
 
 
-def _safe_gap(question: Question) -> sp.Expr:
-    (bound,) = question.bounds
-    gap = question.gap(bound)
-    return padded(gap) if loses_digits(gap) else question.gap_in_loss_bound(bound)
+def _safe_gap(posed: PosedBound) -> sp.Expr:
+    return padded(posed.gap) if loses_digits(posed.gap) else posed.gap_in_loss_bound
 
 
-def _search(question: Question) -> Monotone:
-    """A δ or λ at which the gap is met is a true answer by itself. Any other is read as a threshold."""
-    (bound,), unknown = question.bounds, question.variable
-    if unknown in (delta, lam) and not any(guard.has(unknown) for guard in question.guards(bound)):
-        return Monotone(Direction.LEAST, ())
-    if unknown != epsilon and (shown := monotone(question, bound)):
-        return shown
-    raise InputError(
-        f"This gap of {bound.name} is not known to move one way as {unknown} grows, so a simple function "
-        "could be too optimistic. Export the formula for epsilon, or use stabsym solve."
-    )
-
-
-def _header(question: Question, direction: Direction, form: ClosedForm | None) -> list[str]:
-    (bound,) = question.bounds
-    learner, trust = question.learner_of(bound), question.standing(bound).trust
-    least = direction is Direction.LEAST
+def _header(posed: PosedBound, method: ClosedForm | Monotone) -> list[str]:
+    question, bound, learner, trust = posed.question, posed.bound, posed.learner, posed.standing.trust
+    least = method.direction is Direction.LEAST
     paragraphs = [
         f"{'' if least else 'The largest '}{question.unknown} from the bound {bound.name}"
         f"{f', for {learner.name}' if learner else ''}. Written by stabsym {__version__}. "
@@ -147,9 +137,9 @@ def _header(question: Question, direction: Direction, form: ClosedForm | None) -
         f"exact tie is not met. It returns {'infinity' if least else '0'} if no value in its range meets "
         "the target. A gap that reaches M or the loss of predicting 0 is vacuous, as is a delta of 1. "
         "It assumes:",
-        *(f"- {assumption}" for assumption in assumptions(question)),
+        *(f"- {assumption}" for assumption in question.assumptions()),
     ]
-    if form is None and question.variable == lam and not monotone(question, bound):
+    if isinstance(method, Monotone) and question.variable == lam and not monotone(posed):
         paragraphs.insert(
             1, "The bound holds at the value returned. It is not known to hold at every larger one."
         )
@@ -158,11 +148,11 @@ def _header(question: Question, direction: Direction, form: ClosedForm | None) -
     return [line.replace("??/", "?/").rstrip("\\ ") for line in lines]
 
 
-def _gap(question: Question, search: Monotone, language: str) -> list[str]:
-    """It is infinite where a condition fails."""
-    syntax, gap = LANGUAGES[language], _safe_gap(question)
+def _gap(posed: PosedBound, search: Monotone, language: str) -> list[str]:
+    """Write the body of a function for the gap, which is infinite where a condition fails."""
+    syntax, gap = LANGUAGES[language], _safe_gap(posed)
     never = syntax.give.format(syntax.infinity)
-    steps = _prelude(question, sp.Tuple(gap, *search.limits), language)
+    steps = _prelude(posed.question, sp.Tuple(gap, *search.limits), language)
     steps += [syntax.unless([code(limit, language)], never) for limit in search.limits]
     steps.append(syntax.give.format(code(gap, language)))
     return syntax.attempt(steps, never)
@@ -177,7 +167,7 @@ def _in_range(quantity: Quantity, least_m: int, language: str) -> list[str]:
 
 
 def _power_of_two(syntax: Language, size: str, counting: bool) -> list[str]:
-    """Defines `peak`, the least power of two that is at least `size`, and if `counting` its exponent."""
+    """Define `peak`, the least power of two that is at least `size`, and if `counting` its exponent."""
     start, step = [syntax.let.format("peak", "1.0")], [syntax.assign.format("peak", "2 * peak")]
     if counting:
         start.append(syntax.let.format("levels", "0.0"))
@@ -224,7 +214,7 @@ def _closed(question: Question, form: ClosedForm, language: str) -> list[str]:
 def _bisection(
     syntax: Language, question: Question, direction: Direction, holds_at: str, decades: int
 ) -> list[str]:
-    """One end always holds, so stopping early is safe."""
+    """Write a bisection. One end always meets the target, so stopping early is safe."""
     unknown, least = question.variable, direction is Direction.LEAST
     good, bad = ("high", "low") if least else ("low", "high")
     points, more = ["middle"], [f"high - low > {MARGIN} * high"]

@@ -5,7 +5,7 @@ digits, and refuses arguments that could overflow together.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from itertools import product
 from operator import or_
@@ -13,8 +13,7 @@ from operator import or_
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.intervals import less_one
-from stabsym.solving.signs import on_domain, trend
+from stabsym.solving.signs import fragile_parts, trend
 
 DECADES = 280
 """No partial result may pass 10 to this power, or its inverse."""
@@ -23,13 +22,9 @@ _SLIP = sp.Rational(1, 10**14)
 _MAX_TWO_SIDED = 3
 
 
-def loses_digits(formula: sp.Expr) -> bool:
-    return any(True for _ in _fragile(formula))
-
-
 def padded(formula: sp.Expr) -> sp.Expr:
     """Return a formula that, in doubles, is not below this one by more than a few roundings."""
-    sides = {part: _worse_sides(formula, part) for part in _fragile(formula)}
+    sides = {part: _worse_sides(formula, part) for part in fragile_parts(formula)}
     if sum(len(each) > 1 for each in sides.values()) > _MAX_TWO_SIDED:
         raise InputError(
             "This gap subtracts in so many places that a function in doubles could be too optimistic. "
@@ -56,25 +51,6 @@ def _degrees_of_value(part: sp.Basic) -> Counter[sp.Expr]:
         return Counter()
     inner = list(map(_degrees_of_value, part.args))
     return sum(inner, Counter()) if part.is_Mul else reduce(or_, inner, Counter())
-
-
-def _fragile(part: sp.Basic) -> Iterator[sp.Expr]:
-    """Yield the parts whose error in doubles can be far more than a few roundings of their value."""
-    if part.is_number or isinstance(part, sp.Rel):
-        return
-    if part.is_Add and (split := less_one(part)):
-        # It is printed with expm1 and log1p, which do not cancel.
-        inner = sp.Tuple(*split).replace(sp.log, lambda x: x - 1 if x.is_Add and 1 in x.args else sp.log(x))
-        if not any(map(loses_digits, inner)):
-            return
-    if part.is_Add or isinstance(part, sp.log):
-        terms = sp.Add.make_args(on_domain(part))
-        if not (all(each.is_nonnegative for each in terms) or all(each.is_nonpositive for each in terms)):
-            yield part
-    elif isinstance(part, sp.exp) or (part.is_Pow and not part.exp.is_Rational and not part.base.is_Symbol):
-        yield part
-    for each in part.args:
-        yield from _fragile(each)
 
 
 def _worse_sides(formula: sp.Expr, part: sp.Expr) -> tuple[int, ...]:

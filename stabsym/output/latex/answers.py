@@ -13,11 +13,10 @@ from stabsym.output.formula import Formula, closed_form
 from stabsym.output.latex import numerals
 from stabsym.output.latex.render import Content, content_of
 from stabsym.paper.rates import Rates
-from stabsym.solving.assumptions import assumptions
 from stabsym.solving.exact.optimum import objective
 from stabsym.solving.question import OPTIMUM, Question
 from stabsym.solving.solution import Solution
-from stabsym.solving.sweep import Table
+from stabsym.solving.sweep import Sweep
 from stabsym.theory.pairing import provided
 from stabsym.theory.quantities import M, beta, epsilon
 
@@ -32,7 +31,7 @@ def _solution(solution: Solution) -> Content:
     stability = provided(best.bound, learner).get(beta) if best.bound.gap.has(beta) else None
     # A long β keeps its name, or the formulas that hold it would shrink past reading.
     named = stability is not None and sp.count_ops(stability) > _LONGEST_STABILITY
-    gap = best.bound.gap if named else question.gap_in_loss_bound(best.bound)
+    gap = best.bound.gap if named else question.posed(best.bound).gap_in_loss_bound
     solved = not (named or question.variable == epsilon or best.binding or best.always)
     values = {
         "solution": solution,
@@ -43,7 +42,7 @@ def _solution(solution: Solution) -> Content:
         "target": question.resolved(epsilon),
         "loss_bound": question.loss_bound if question.loss_bound != M and gap.has(M) else None,
         "objective": objective(gap),
-        "form": closed_form(question, best.bound) if solved else None,
+        "form": closed_form(question.posed(best.bound)) if solved else None,
         "answers": sorted(solution.answers, key=lambda answer: answer.rank),
         "optimum": question.unknown == OPTIMUM,
     }
@@ -81,7 +80,7 @@ def _plot(solution: Solution, name: str) -> dict[str, Callable[[], bytes]]:
 
 @content_of.register
 def _formula(result: Formula) -> Content:
-    values = {"result": result, "assumptions": assumptions(result.question)}
+    values = {"result": result, "assumptions": result.question.assumptions()}
     return Content(
         "formula",
         "A formula from a bound",
@@ -101,7 +100,7 @@ def _rates(result: Rates) -> Content:
 
 
 @content_of.register
-def _table(result: Table) -> Content:
+def _table(result: Sweep) -> Content:
     cites_paper = _cites_paper(result.solutions[0].question)
     return Content(
         "table",

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from stabsym.core.double_doubles import Ball, Balls
 from stabsym.core.errors import InputError
 from stabsym.core.floats import Box, Floats, bracket
-from stabsym.core.intervals import is_met, slack
-from stabsym.solving.question import Condition, Question, argument
+from stabsym.core.intervals import slack
+from stabsym.solving.question import Condition, Question, Role, argument
 from stabsym.theory.quantities import Quantity, m
-from stabsym.theory.records import Bound
 
 Rows = NDArray[np.intp]
 _SMALLEST = 1e-300
@@ -44,6 +43,8 @@ def narrowed(box: Box, ball: Ball) -> Box:
 
 
 class Batch:
+    """The given numbers of many questions, one question a row. Bad elements raise InputError."""
+
     def __init__(self, question: Question, given: Mapping[str, object]) -> None:
         given = {name: value for name, value in given.items() if name not in question.scheduled}
         given |= {symbol.name: value for symbol, value in question.defaults().items()}
@@ -67,27 +68,28 @@ class Batch:
             doubles = _doubles(quantity, array)
             flat = doubles.reshape(()) if doubles.size == 1 else np.broadcast_to(doubles, self.shape).ravel()
             self.columns[quantity.symbol] = flat
-        self.applies = {bound: self._surely_applies(bound) for bound in question.contenders}
+        self.applies = {
+            bound: self._surely(question.posed(bound).preconditions) for bound in question.contenders
+        }
         """For each bound, the rows where the floats show that its conditions hold."""
-        fine = self._surely(question.conditions()) & reduce(np.logical_or, self.applies.values())
+        fine = reduce(np.logical_or, self.applies.values())
         for row in np.flatnonzero(~np.broadcast_to(fine, self.size)):
             self.exact(row)  # It refuses a row that is really wrong.
 
-    def _surely_applies(self, bound: Bound) -> NDArray[np.bool_]:
-        enough = np.asarray(self.columns.get(m, np.inf) >= bound.least_m)
-        for formula in self._question.signed(bound):
-            if not formula.has(self._question.variable):
-                enough = enough & (bracket(formula, self.columns)[0] >= 0)
-        return np.asarray(self._surely(self._question.conditions(bound)) & enough)
-
     def _surely(self, conditions: list[Condition]) -> NDArray[np.bool_]:
-        """A condition on scalars alone is decided exactly, since a tie is common: M ≤ 1 with M = 1."""
+        """Find the rows that meet the conditions. One on scalars is decided exactly, as ties are common."""
         met = np.ones((), bool)
-        for condition in (each.resolved for each in conditions):
-            if self.size and not any(self.columns[symbol].ndim for symbol in condition.free_symbols):
-                met = met & is_met(condition, self.exact(0))
+        for condition in conditions:
+            relation = condition.resolved
+            if self.size and not any(self.columns[symbol].ndim for symbol in relation.free_symbols):
+                met = met & (condition.breach(self.exact(0)) is None)
+            elif relation.is_Equality:
+                return np.zeros((), bool)
+            elif condition.role is Role.SIZE:
+                met = met & (self.columns[m] >= int(relation.rhs))
             else:
-                met = met & (not condition.is_Equality and bracket(slack(condition), self.columns)[0] > 0)
+                low = bracket(slack(relation), self.columns)[0]
+                met = met & (low > 0 if isinstance(relation, sp.Lt | sp.Gt) else low >= 0)
         return met
 
     def require_attainable(self, answers: Floats) -> None:
@@ -120,12 +122,12 @@ class Batch:
 
 
 def _has_masked(value: object) -> bool:
-    """NumPy would drop the mask, and use what lies under it."""
+    """Whether an element is masked. NumPy would drop the mask, and use what lies under it."""
     return any(map(_has_masked, value)) if isinstance(value, list | tuple) else np.ma.is_masked(value)
 
 
 def _double(value: Fraction) -> float:
-    """A whole float is taken as exact, so it cannot stand for a fraction next to it."""
+    """Return the nearest double, or NaN. A whole one counts as exact, so it cannot stand for a fraction."""
     is_held = _SMALLEST < value < 1 / _SMALLEST
     return float(value) if is_held and (value.denominator == 1 or not float(value).is_integer()) else np.nan
 

@@ -1,6 +1,10 @@
-"""Answers in floating point that are safe despite rounding. NaN is an answer that the floats leave open."""
+"""The routes by which arrays answer one bound: a closed form, confirmed secants, or halving.
+
+Every answer is on the safe side despite rounding. NaN marks a row that a route leaves open.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -8,48 +12,67 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
+from stabsym.core.double_doubles import Ball
 from stabsym.core.floats import Floats, bracket
 from stabsym.core.intervals import slack
 from stabsym.solving.arrays.batch import Columns, Rows
-from stabsym.solving.arrays.exponents import UNDERFLOW, Exponent, exponent
-from stabsym.solving.arrays.inequalities import FAILS, FAR, HOLDS, OPEN, Inequalities, Template
 from stabsym.solving.arrays.searches import (
-    EXACT_BELOW,
-    TOLERANCE,
-    WHOLE_TOLERANCE,
+    FAILS,
+    FAR,
+    HOLDS,
+    OPEN,
+    Inequalities,
+    Template,
+    confirmed,
     crossings,
     falling_root,
     lasts,
+    rebuilt,
+    secants,
 )
 from stabsym.solving.closed.forms import ClosedForm, invert, minimiser
 from stabsym.solving.closed.monotone import Monotone, monotone
-from stabsym.solving.exact.answers import MAX_WINDOWS
+from stabsym.solving.exact.answers import EXACT_BELOW, MAX_WINDOWS, TOLERANCE, WHOLE_TOLERANCE, Outcome, Rank
 from stabsym.solving.exact.optimum import objective, slope_of
-from stabsym.solving.question import OPTIMUM, UNKNOWNS, Direction, Question
+from stabsym.solving.question import OPTIMUM, UNKNOWNS, Direction, PosedBound
+from stabsym.solving.signs import Trend, trend
 from stabsym.theory.quantities import LEVELS, delta, epsilon, lam, m
-from stabsym.theory.records import Bound
 
+_x = sp.Dummy("x", positive=True)
+_UNDERFLOW = 745
+"""Where ln δ is below minus this, the answer is the least double, and ln δ only ranks the bounds."""
 _TINIEST = np.finfo(np.float64).smallest_subnormal
 
 
 class Found(NamedTuple):
+    """One bound's answers in some rows. A value or score of NaN is a row that the floats leave open."""
+
     value: Floats
     """inf where the target is out of reach."""
     score: Floats
-    """What ranks it, the lower the better: the value, minus a largest one, ln δ, or the optimum's cost."""
+    """As in `Rank`. For δ it is ln δ, which still ranks the answers that underflow."""
     until: Floats = np.array(np.inf)
-    """The upper end of its window."""
-    largest: NDArray[np.bool_] = np.array(False)
+    """The upper end of a window."""
+    outcome: NDArray[np.int8] = np.array(Outcome.LASTING, np.int8)
+    """Of the rows that have a value."""
+
+    @property
+    def rank(self) -> Rank:
+        return Rank(
+            np.where(self.value < np.inf, self.outcome, np.int8(Outcome.OUT_OF_REACH)),
+            self.score,
+            -self.until,
+        )
 
 
 Route = Callable[[Columns], Found]
 
 
 @lru_cache(maxsize=256)
-def routes(question: Question, bound: Bound) -> tuple[Route, ...]:
-    """Those that are sound for this question, the quickest first."""
-    gap, variable = question.gap(bound), question.variable
-    guards = tuple(guard for guard in question.guards(bound) if guard.has(variable))  # Batch checks the rest.
+def routes(posed: PosedBound) -> tuple[Route, ...]:
+    """List the routes that are sound for a bound, the quickest first."""
+    question, bound, gap, guards = posed.question, posed.bound, posed.gap, posed.guards
+    variable, sides = question.variable, (gap, question.resolved(epsilon))
     is_plain = not guards and not {"epsilon", "N"} & question.scheduled.keys()
     quantities = frozenset(question.quantities.values())
     if question.unknown == OPTIMUM and is_plain:
@@ -64,28 +87,23 @@ def routes(question: Question, bound: Bound) -> tuple[Route, ...]:
         if variable == delta:
             return (partial(_closed_delta, form),)
         return (partial(_closed, form, bound.least_m if variable == m else None),)
-    if variable == delta and not guards and (falling := exponent(*sides(question, bound))):
+    if variable == delta and not guards and (falling := _delta_search(*sides)):
         return (partial(_searched_delta, falling),)
     if variable in (epsilon, delta):
         return ()
     whole = question.quantities[variable.name].whole
-    template = Template(*sides(question, bound), guards, variable, whole)
+    template = Template(*sides, guards, variable, whole)
     low = bound.least_m if variable == m else 1 if whole else 1 / FAR
-    falls = is_usual and not guards and monotone(question, bound) == Monotone(Direction.LEAST, ())
-    has_peaks = variable == m and question.excess(bound).has(LEVELS)
+    falls = is_usual and not guards and monotone(posed) == Monotone(Direction.LEAST, ())
+    has_peaks = variable == m and posed.excess.has(LEVELS)
     # Where only signs guard it, a miss may be a wrong formula, which the scalar route names.
-    miss = np.nan if guards and not question.limits(bound) else np.inf
-    surveyed = partial(_surveyed, template, low, falls, has_peaks, miss)
-    return (partial(_falling, template, low, has_peaks), surveyed) if falls else (surveyed,)
-
-
-@lru_cache(maxsize=256)
-def sides(question: Question, bound: Bound) -> tuple[sp.Expr, sp.Expr]:
-    return question.gap(bound), question.resolved(epsilon)
+    miss = np.nan if guards and not posed.limits else np.inf
+    halving = partial(_halving, template, low, falls, has_peaks, miss)
+    return (partial(_falling, template, low, has_peaks), halving) if falls else (halving,)
 
 
 def _cost(gap: sp.Expr, values: dict[sp.Symbol, Floats]) -> Floats:
-    """λN² + gap, rounded up, where it is known well enough to rank by."""
+    """Return λN² + gap, rounded up, where it is known well enough to rank by."""
     low, high = bracket(objective(gap), values)
     return np.where(high - low <= TOLERANCE * low, high, np.nan)
 
@@ -122,24 +140,76 @@ def _priced(optimum: Floats, gap: sp.Expr, columns: Columns) -> Found:
 
 
 def _closed_delta(form: ClosedForm, columns: Columns) -> Found:
-    """A δ underflows long before its logarithm does."""
+    """Work with ln δ where the form allows, since δ underflows long before that does."""
     factor, power = form.expanded.as_coeff_Mul()
     if not isinstance(power, sp.exp):
         value = _closed(form, None, columns).value
         return Found(value, np.log(value))
     low, high = columns.bracket(power.args[0] + sp.log(factor))
-    is_close = high - low <= 0.9 * TOLERANCE * np.where(high < -UNDERFLOW, -high, 1)
+    is_close = high - low <= 0.9 * TOLERANCE * np.where(high < -_UNDERFLOW, -high, 1)
     return _from_logarithm(_if_feasible(form, np.where(is_close, high, np.nan), columns))
 
 
-def _searched_delta(falling: Exponent, columns: Columns) -> Found:
+@dataclass(frozen=True)
+class _DeltaSearch:
+    """A target whose gap is proved to fall with δ, up to δ = `top`, or else up to 1.
+
+    The search is in x, where δ = top·exp(−1/x). Doubles hold x long after δ underflows.
+    """
+
+    template: Template
+    top: sp.Expr | None
+    """Past this δ the gap is undefined."""
+
+    def least(self, columns: Columns) -> Floats:
+        """Return ln δ, rounded up: inf where no δ will do, and NaN where the floats leave it open."""
+        target, top = Inequalities(self.template, columns), self.top or 1
+        guess = secants(target, np.full(target.size, 1 / FAR), np.ones(target.size))
+        # A relative error in x is one 1/x times as large in δ.
+        spare = TOLERANCE / 3 * np.where(1 / guess > _UNDERFLOW + 1 + float(sp.log(top)), 1, guess)
+        root = confirmed(target, guess, np.minimum(spare, 0.5))
+        at_root = Columns({_x: root}, columns.fine and {_x: Ball.exactly(root)})
+        logarithm = at_root.bracket(sp.log(top) - 1 / _x)[1]
+        if self.top is None or not np.isnan(root).any():
+            return np.asarray(logarithm)
+        return np.where(target.beyond(1) == FAILS, np.inf, logarithm)
+
+
+def _delta_search(gap: sp.Expr, target: sp.Expr) -> _DeltaSearch | None:
+    """Set up the search, or return None unless the gap's shape shows that it falls with δ."""
+    top = min(_tops(gap), default=None)
+    left, right = (_in_x(side, top or sp.S.One) for side in (gap, target))
+    if trend(left - right, _x) is not Trend.FALLS:
+        return None
+    return _DeltaSearch(Template(left, right, (), _x, whole=False), top)
+
+
+def _tops(part: sp.Basic) -> list[sp.Expr]:
+    """List each number c with a root of ln(c/δ). A case that is not taken may be undefined at no cost."""
+    is_root = part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer
+    if is_root and isinstance(part.base, sp.log) and (top := part.base.args[0] * delta).is_number:
+        return [top]
+    return [] if isinstance(part, sp.Piecewise) else [top for each in part.args for top in _tops(each)]
+
+
+def _in_x(part: sp.Basic, top: sp.Expr) -> sp.Basic:
+    if not part.has(delta):
+        return part
+    if part == delta:
+        return top * sp.exp(-1 / _x)
+    if isinstance(part, sp.log) and not (scale := part.args[0] * delta).has(delta):
+        return 1 / _x + sp.log(scale / top)
+    return rebuilt(part, (_in_x(each, top) for each in part.args))
+
+
+def _searched_delta(falling: _DeltaSearch, columns: Columns) -> Found:
     return _from_logarithm(falling.least(columns))
 
 
 def _from_logarithm(logarithm: Floats) -> Found:
     floats = np.finfo(logarithm.dtype)
     value = _double(np.exp(logarithm) * (1 + 8 * floats.eps) + floats.smallest_subnormal, np.inf)
-    return Found(np.where(logarithm < -UNDERFLOW, _TINIEST, value), logarithm)
+    return Found(np.where(logarithm < -_UNDERFLOW, _TINIEST, value), logarithm)
 
 
 def _falling(template: Template, low: float, has_peaks: bool, columns: Columns) -> Found:
@@ -152,10 +222,13 @@ def _falling(template: Template, low: float, has_peaks: bool, columns: Columns) 
     return Found(value, value)
 
 
-def _surveyed(
+def _halving(
     template: Template, low: float, falls: bool, has_peaks: bool, miss: float, columns: Columns
 ) -> Found:
-    """Where it holds for good; failing that, its widest window, or the end of one that starts at once."""
+    """Find where the target is met for good; failing that, its widest window, or a largest value.
+
+    A row that never meets it gets `miss`.
+    """
     target = Inequalities(template, columns)
     found, tail = crossings(target, low), target.beyond(1)
     if falls:
@@ -193,11 +266,12 @@ def _surveyed(
         value[is_lowest] = _TINIEST
     largest = is_lowest & ends & (template.variable != m)
     value = np.where(largest, until, value)
-    return Found(value, np.where(largest, -value, value), np.where(largest, np.inf, until), largest)
+    outcome = np.select([largest, ends], [Outcome.UP_TO, Outcome.WINDOW], Outcome.LASTING).astype(np.int8)
+    return Found(value, np.where(largest, -value, value), np.where(largest, np.inf, until), outcome)
 
 
 def _optimum(rising: Template, gap: sp.Expr, columns: Columns) -> Found:
-    """The cheapest of the points at which the objective begins to rise."""
+    """Find the cheapest of the points at which the objective begins to rise."""
     target = Inequalities(rising, columns)
     found = crossings(target, 1 / FAR)
     rows, minima = found.rows[found.begins], found.holding[found.begins]
@@ -211,13 +285,13 @@ def _optimum(rising: Template, gap: sp.Expr, columns: Columns) -> Found:
 
 
 def _last_of_least(rows: Rows, costs: Floats) -> Rows:
-    """For each row, the index of its least cost."""
+    """Return, for each row, the index of its least cost."""
     order = np.lexsort((-costs, rows))
     return np.asarray(order[np.diff(rows[order], append=-1) != 0])
 
 
 def _double(values: Floats, towards: float) -> Floats:
-    """On that side, as stored and as printed. An overflow is left open."""
+    """Step to the next double, which is on that side both as stored and as printed. An overflow is NaN."""
     moved = np.nextafter(values, towards)
     return np.where(np.isinf(values), values, np.where(np.isinf(moved), np.nan, moved))
 

@@ -1,25 +1,198 @@
-"""Two searches on arrays: a quick one for a gap that is known to fall, and one that assumes nothing."""
+"""One inequality in the unknown, for many rows of numbers, and two searches on it.
 
+`falling_root` is quick, and is for a gap that is proved to fall. `crossings` assumes nothing.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import sympy as sp
 from numpy.typing import NDArray
 
-from stabsym.core.floats import Floats, ceiling_of_log2
-from stabsym.solving.arrays.batch import Rows
-from stabsym.solving.arrays.inequalities import FAILS, FAR, HOLDS, OPEN, Inequalities
+from stabsym.core.double_doubles import Ball, Balls
+from stabsym.core.floats import Boxes, Floats, ceiling_of_log2, evaluate
+from stabsym.solving.arrays.batch import Columns, Rows
+from stabsym.solving.exact.answers import EXACT_BELOW, TOLERANCE, WHOLE_TOLERANCE
+from stabsym.solving.signs import on_domain
+from stabsym.theory.quantities import LEVELS, m
 
-EXACT_BELOW = 10**12
-"""Sample sizes below this are the least. Above it they are never too small."""
-TOLERANCE, WHOLE_TOLERANCE = 1e-12, 1e-10
-"""How far from the true value a real answer may be, relatively, and a sample size past EXACT_BELOW."""
+BLOCK = 2**13
+"""Rows at a time, so that the intermediate arrays stay in the cache."""
+FAR = 2.0**100
+"""A search starts at 1/FAR or above, and as a rule ends at FAR. What lies beyond must share one verdict."""
+_FARTHER = 2.0**1000
+Verdicts = NDArray[np.int8]
+HOLDS, OPEN, FAILS = 1, 0, -1
+_SLOW = {part: sp.Dummy(positive=True) for part in (LEVELS, sp.log(m))}
+_SLOW_POWER, _SLOW_FACTORS = sp.Rational(1, 64), [[0], [48]]
+"""From m = 2 on, each of those is that power of m times a factor in this range."""
 _MAX_STEPS, _LAST_STEP = 40, 1e-10
 _MAX_SPANS, _MAX_SPANS_IN_A_ROW = 2**22, 2**14
 """Open at a time. A window that is about to close needs many, and gets them when few rows are left."""
 
 
+class Template:
+    """The inequality `left ≤ right`, with every guard at least 0, rewritten for intervals.
+
+    The parts without the variable get names, so that each row works them out only once.
+    """
+
+    def __init__(
+        self, left: sp.Expr, right: sp.Expr, guards: Iterable[sp.Expr], variable: sp.Symbol, whole: bool
+    ) -> None:
+        self.variable, self.whole = variable, whole
+        self.names: dict[sp.Expr, sp.Symbol] = {}
+        self.parts = [self._named(self._scaled(part, sp.S.Zero, 0)) for part in (left, right, *guards)]
+
+    @cached_property
+    def far_parts(self) -> dict[int, list[sp.Expr]]:
+        """The parts, written so that no product is 0·∞ as the variable goes to ∞ (1) or to 0 (−1)."""
+        return {end: [self._scaled(part, sp.S.Zero, end) for part in self.parts] for end in (1, -1)}
+
+    @cached_property
+    def parts_without_logarithms(self) -> list[sp.Expr]:
+        """A looser form of the parts, for a product such as log(m)/m as m goes to ∞."""
+
+        def without(part: sp.Basic) -> sp.Basic:
+            if part in _SLOW:
+                return _SLOW[part] * m**_SLOW_POWER
+            return rebuilt(part, map(without, part.args)) if part.has(*_SLOW) else part
+
+        return [self._scaled(without(part), sp.S.Zero, 1) for part in self.parts]
+
+    def _named(self, part: sp.Basic) -> sp.Basic:
+        if not part.free_symbols or part == self.variable:
+            return part
+        if isinstance(part, sp.Expr) and not part.has(self.variable):
+            return self.names.setdefault(part, sp.Dummy(positive=on_domain(part).is_positive or None))
+        if part.is_Add or part.is_Mul:
+            constant, varying = part.as_independent(self.variable, as_Add=part.is_Add)
+            return part.func(self._named(constant), *map(self._named, part.make_args(varying)))
+        return rebuilt(part, map(self._named, part.args))
+
+    def _scaled(self, part: sp.Expr, power: sp.Rational, end: int) -> sp.Expr:
+        """Return part·x^power, with the power moved inwards. Intervals cannot cancel x against 1/x."""
+        x = self.variable
+        if not part.has(x) or part.as_base_exp()[0] == x:
+            return part * x**power
+        match part:
+            case sp.Add() | sp.Min() | sp.Max():
+                return rebuilt(part, (self._scaled(term, power, end) for term in part.args))
+            case sp.Piecewise():
+                return rebuilt(part, ((self._scaled(branch, power, end), when) for branch, when in part.args))
+            case sp.Pow() if part.exp.is_Rational:
+                return self._scaled(part.base, power / part.exp, end) ** part.exp
+            case sp.Mul():
+                constant, varying = part.as_independent(x, as_Add=False)
+                # The last factor takes the power, less what the others need to stay bounded.
+                *others, last = sorted(sp.Mul.make_args(varying), key=lambda f: f.as_base_exp()[0] != x)
+                orders = [self._order(each, end) for each in others]
+                bounded = (self._scaled(each, -k, end) for each, k in zip(others, orders, strict=True))
+                return sp.Mul(constant, *bounded, self._scaled(last, power + sum(orders), end))
+        return part * x**power
+
+    def _order(self, part: sp.Expr, end: int) -> sp.Rational:
+        """Guess the power of x that a part is like at that end. A poor guess only loosens the enclosures."""
+        base, exponent = part.as_base_exp()
+        if base == self.variable and exponent.is_Rational:
+            return exponent
+        if end and part.is_Pow and exponent.is_Rational:
+            return self._order(base, end) * exponent
+        if end and part.is_Mul:
+            return sp.Add(*(self._order(factor, end) for factor in part.args))
+        if end and isinstance(part, sp.Add | sp.Min | sp.Max | sp.Piecewise):
+            terms = (branch for branch, _ in part.args) if isinstance(part, sp.Piecewise) else part.args
+            pick = max if (end > 0) != isinstance(part, sp.Min) else min
+            return pick(self._order(term, end) for term in terms)
+        return sp.S.Zero
+
+
+def rebuilt(part: sp.Basic, arguments: Iterable[object]) -> sp.Basic:
+    """Give a node new arguments. A Min is left unevaluated, since SymPy takes seconds to compare them."""
+    is_slow = isinstance(part, sp.Min | sp.Max | sp.Piecewise | sp.Rel)
+    return part.func(*arguments, evaluate=False) if is_slow else part.func(*arguments)
+
+
+class Inequalities:
+    """A template with each row's numbers put in."""
+
+    def __init__(self, template: Template, columns: Columns) -> None:
+        self.template = template
+        # A gap that grows as log m passes ε very late, so the second try goes further.
+        self.far = np.float64(_FARTHER if template.whole and columns.fine else FAR)
+        self.size = max(column.size for column in columns.doubles.values())
+        boxes = Boxes.of(columns.doubles)
+        self._constants = {name: boxes(part) for part, name in template.names.items()}
+        self._constants |= dict.fromkeys(_SLOW.values(), np.array(_SLOW_FACTORS, np.float64))
+        self._fine: dict[sp.Symbol, Ball] | None = None
+        if columns.fine:
+            balls = Balls(columns.fine)
+            self._fine = {name: balls(part) for part, name in template.names.items()}
+
+    def at(self, low: Floats, high: Floats | None = None) -> Verdicts:
+        """Judge one point, or one span, in each row."""
+        return self._verdicts(self.template.parts, np.array([low, low if high is None else high]), None)
+
+    def on(self, spans: Floats, rows: Rows) -> Verdicts:
+        """Judge spans, given as low ends over high ends, each in the row that `rows` names."""
+        blocks = (slice(start, start + BLOCK) for start in range(0, len(rows), BLOCK))
+        found = (self._verdicts(self.template.parts, spans[:, block], rows[block]) for block in blocks)
+        return np.concatenate([np.zeros(0, np.int8), *found])
+
+    def beyond(self, end: int) -> Verdicts:
+        """Judge all values from `far` on (1), or all up to 1/FAR (−1)."""
+        span = np.array([[self.far], [np.inf]] if end > 0 else [[0], [1 / FAR]])
+        verdicts = self._verdicts(self.template.parts, span, None)
+        if (verdicts == OPEN).any():
+            verdicts = verdicts | self._verdicts(self.template.far_parts[end], span, None)
+        if (verdicts == OPEN).any() and self.template.variable == m:
+            verdicts = verdicts | self._verdicts(self.template.parts_without_logarithms, span, None)
+        return np.broadcast_to(verdicts, self.size)
+
+    def log_ratio(self, points: Floats) -> Floats:
+        """Estimate ln(left/right), to guide a search."""
+        values = {name: box[0] for name, box in self._constants.items()} | {self.template.variable: points}
+        left, right = (evaluate(side, values) for side in self.template.parts[:2])
+        if self._fine is None:
+            return np.asarray(np.log(left / right))
+        balls = Balls(self._fine | {self.template.variable: Ball.exactly(points)})
+        excess = (balls(self.template.parts[0]) - balls(self.template.parts[1])).head / right
+        return np.where(np.abs(excess) < 0.5, np.log1p(excess), np.log(left / right))
+
+    def _verdicts(self, parts: list[sp.Expr], spans: Floats, rows: Rows | None) -> Verdicts:
+        known = {
+            name: box if rows is None or box.shape[1] == 1 else box.take(rows, axis=1)
+            for name, box in self._constants.items()
+        }
+        left, right, *guards = map(Boxes(known | {self.template.variable: spans}), parts)
+        holds, fails = (left[1] <= right[0]) & (left[1] < np.inf), left[0] > right[1]
+        for guard in guards:
+            holds, fails = holds & (guard[0] >= 0), fails | (guard[1] < 0)
+        verdicts = holds.astype(np.int8) - fails
+        verdicts = np.broadcast_to(verdicts, np.broadcast_shapes(verdicts.shape, spans[0].shape))
+        if (
+            self._fine is None
+            or not (points := np.flatnonzero((verdicts == OPEN) & (spans[0] == spans[1]))).size
+        ):
+            return verdicts
+        known_finely = {
+            name: ball[points if rows is None else rows[points]] for name, ball in self._fine.items()
+        }
+        balls = Balls(known_finely | {self.template.variable: Ball.exactly(spans[0])[points]})
+        margins = [(balls(parts[1]) - balls(parts[0])).box(), *(balls(guard).box() for guard in parts[2:])]
+        low, high = np.array(np.broadcast_arrays(*margins)).swapaxes(0, 1)
+        verdicts = verdicts.copy()
+        verdicts[points] = (low >= 0).all(axis=0).astype(np.int8) - (high < 0).any(axis=0)
+        return verdicts
+
+
 def falling_root(target: Inequalities, low: float, has_peaks: bool) -> Floats:
-    """The least value from which a gap that is proved to fall holds, or NaN. Its guess is not trusted."""
+    """Guess the least value that meets the target, for a gap that is proved to fall, and confirm it.
+
+    With `has_peaks`, the gap holds ⌈log₂ m⌉ and rises just past each power of two. NaN is unconfirmed.
+    """
     lowest = np.full(target.size, float(low))
     root = secants(target, lowest, lowest)
     if not target.template.whole:
@@ -38,7 +211,7 @@ def falling_root(target: Inequalities, low: float, has_peaks: bool) -> Floats:
 
 
 def confirmed(target: Inequalities, guess: Floats, spare: Floats | float) -> Floats:
-    """A point just above the guess, if it holds there and fails just below; otherwise NaN."""
+    """Return a point just above the guess, if the target is met there and not just below; or NaN."""
     failing, holding = guess * (1 - spare), guess * (1 + spare)
     return np.where((target.at(holding) == HOLDS) & (target.at(failing) == FAILS), holding, np.nan)
 
@@ -52,7 +225,7 @@ def lasts(target: Inequalities, points: Floats, has_peaks: bool) -> NDArray[np.b
 
 
 def secants(target: Inequalities, low: Floats, start: Floats) -> Floats:
-    """A guess at the root. On logarithmic axes a gap is nearly a straight line."""
+    """Guess the root. On logarithmic axes a gap is nearly a straight line."""
     point, ratio = start, target.log_ratio(start)
     # A steep first slope makes a short step. Coming from below, the rest seldom overshoot.
     slope, moving = np.full_like(low, -4), np.ones(len(low), bool)

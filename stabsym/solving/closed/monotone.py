@@ -13,7 +13,7 @@ from stabsym.core.errors import InputError
 from stabsym.core.intervals import slack
 from stabsym.proof.derivation import Derivation
 from stabsym.solving.closed.forms import Auxiliary
-from stabsym.solving.question import UNKNOWNS, Direction, Question
+from stabsym.solving.question import UNKNOWNS, Direction, PosedBound
 from stabsym.solving.signs import BENDS, Trend, on_domain, trend
 from stabsym.theory.quantities import LEVELS, beta, beta_fewer, m
 from stabsym.theory.records import Bound
@@ -42,19 +42,17 @@ def with_levels(expression: sp.Expr) -> sp.Expr:
 
 
 @lru_cache(maxsize=256)
-def monotone(question: Question, bound: Bound) -> Monotone | None:
-    """None if it could not be shown."""
-    variable, excess = question.variable, question.excess(bound)
-    limits = [limit.resolved for limit in question.limits(bound)]
-    known = [each.resolved for each in (*question.conditions(), *question.conditions(bound))]
-    known = [each for each in known if not each.is_Equality]
+def monotone(posed: PosedBound) -> Monotone | None:
+    """Show that the gap moves one way with the unknown, or return None."""
+    question = posed.question
+    variable, excess = question.variable, posed.excess
+    limits = [limit.resolved for limit in posed.limits]
+    known = [each.resolved for each in posed.preconditions if not each.resolved.is_Equality]
     known += [each.domain for each in question.quantities.values() if each.whole]
     sides = {trend(slack(limit), variable, known) for limit in limits}
-    for formula in question.signed(bound):
-        if not formula.has(variable):
-            known.append(sp.Ge(formula, 0, evaluate=False))
-            continue
-        if formula == question.gap(bound):  # Bisection stops where the gap is ε, before it is negative.
+    for formula in posed.signed:
+        # Bisection stops where the gap is ε, before it is negative.
+        if formula == posed.gap or not formula.has(variable):
             continue
         for factor in (each for each in sp.Mul.make_args(formula) if not on_domain(each).is_nonnegative):
             # It is enough that its base is positive. Bisection then starts from an end where that holds.
@@ -67,19 +65,14 @@ def monotone(question: Question, bound: Bound) -> Monotone | None:
             break
         if sides <= {Trend(-wanted), Trend.STAYS} and (
             shown in (wanted, Trend.STAYS)
-            or (shown is None and _is_proved(_simplest(question, bound), variable, wanted, tuple(limits)))
+            or (shown is None and _is_proved(_simplest(posed), variable, wanted, tuple(limits)))
         ):
             return Monotone(direction, tuple(limits))
     return None
 
 
-def falls_with_m(question: Question, bound: Bound) -> bool:
-    """Whether bisection finds the least m, with no condition on m to watch."""
-    return question.variable == m and monotone(question, bound) == Monotone(Direction.LEAST, ())
-
-
 def at_usual_rate(bound: Bound) -> sp.Expr:
-    """The gap for any β that is proportional to 1/m."""
+    """Return the gap for any β that is proportional to 1/m."""
     return bound.gap.xreplace({beta: _scale / m, beta_fewer: _scale / m})
 
 
@@ -110,15 +103,16 @@ def derive_trend(
     return d
 
 
-def _simplest(question: Question, bound: Bound) -> sp.Expr:
-    """A formula with the trend of the excess. Z3 is quicker with one symbol for the learner's constant."""
-    taken = {symbol: question.resolved(value) for symbol, value in question.provided(bound).items()}
+def _simplest(posed: PosedBound) -> sp.Expr:
+    """Return a formula with the trend of the excess. Z3 is quicker with one symbol for mβ."""
+    question, bound = posed.question, posed.bound
+    taken = {symbol: question.resolved(value) for symbol, value in posed.provided.items()}
     scaled = {m * taken.pop(symbol) for symbol in (beta, beta_fewer) if bound.gap.has(symbol)}
     others = (taken.get(symbol, question.resolved(symbol)) for symbol in bound.gap.free_symbols - {m})
     is_usual = len(scaled) == 1 and not sp.Tuple(*scaled, *others).has(m) and min(scaled).is_positive
     if question.variable == m and is_usual and "epsilon" not in question.scheduled:
         return at_usual_rate(bound)
-    return question.excess(bound)
+    return posed.excess
 
 
 @lru_cache(maxsize=256)

@@ -1,8 +1,9 @@
-"""One bound's certified answer to one question."""
+"""One bound's certified answer to one question: what the search found, rounded to the safe side."""
 
 import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from fractions import Fraction
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -10,14 +11,17 @@ import sympy as sp
 
 from stabsym.core.intervals import Unsure
 from stabsym.core.rounding import DOWN, UP
-from stabsym.solving.exact.grids import Decimals, Integers
-from stabsym.solving.exact.search import MAX_EXPONENT, Inequality, Undecided
-from stabsym.solving.question import UNKNOWNS, Condition, Direction, Question, Values
+from stabsym.solving.exact.search import MAX_EXPONENT, Decimals, Inequality, Integers, Undecided
+from stabsym.solving.question import UNKNOWNS, Condition, Direction, PosedBound, Question, Values
 from stabsym.solving.signs import Trend, trend
 from stabsym.theory.quantities import delta, epsilon, lam, m
 from stabsym.theory.records import Bound
 
 MAX_WINDOWS = 8
+EXACT_BELOW = 10**12
+"""In arrays, sample sizes below this are the least. Above it they are never too small."""
+TOLERANCE, WHOLE_TOLERANCE = 1e-12, 1e-10
+"""How far from the true value an array's real answer may be, relatively, and a size past EXACT_BELOW."""
 _LARGEST_EXPONENT = 10**6
 _SMALLEST_EXPONENTS = (-4, -64, -(10**6), -(10**20), -(10**80))
 
@@ -47,6 +51,14 @@ class Rank(NamedTuple):
     """The least value, minus the largest one, the optimum's cost, or the least gap of a miss."""
     shortness: Any = 0
     """Minus the end of a window."""
+
+
+class Estimate(NamedTuple):
+    """An answer that arrays have certified in doubles. Its ends are on the safe side, and nearly exact."""
+
+    rank: Rank
+    value: float
+    until: float
 
 
 @dataclass(frozen=True)
@@ -96,32 +108,36 @@ class Answer:
 
 
 def decimals(digits: int) -> Decimals:
-    """A grid finer than both the digits asked for and a double."""
+    """Return a grid finer than both the digits asked for and a double."""
     return Decimals(max(digits, 17) + 8)
 
 
-def target(question: Question, bound: Bound, values: Values, digits: int = 15) -> Inequality:
-    """gap ≤ ε, in the question's unknown."""
+def target(posed: PosedBound, values: Values, digits: int = 15) -> Inequality:
+    """Return the inequality gap ≤ ε, in the question's unknown."""
+    question = posed.question
     grid = Integers() if question.quantities[question.variable.name].whole else decimals(digits)
-    return Inequality(question.excess(bound), question.variable, grid, values, question.guards(bound))
+    return Inequality(posed.excess, question.variable, grid, values, posed.guards)
 
 
-def answer(question: Question, bound: Bound, values: Values, digits: int) -> Answer:
-    """Search for the bound's answer. `advice.explained` gives a miss its reason."""
-    inequality, undecided = target(question, bound, values, digits), Answer(bound, Rank(Outcome.UNDECIDED))
+def answer(posed: PosedBound, values: Values, digits: int, estimate: Estimate | None = None) -> Answer:
+    """Search for the bound's answer, or finish an estimate. `advice.explained` gives a miss its reason."""
+    question, bound = posed.question, posed.bound
+    inequality, undecided = target(posed, values, digits), Answer(bound, Rank(Outcome.UNDECIDED))
     try:
-        if question.variable in (epsilon, delta):
+        if estimate and (narrowed := _finished(inequality, bound, estimate)):
+            first, last = narrowed
+        elif question.variable in (epsilon, delta):
             first, last = _least(inequality), None
         else:
             first, last = _lasting(inequality, bound)
         if first is None:
             missed = Rank(Outcome.OUT_OF_REACH, math.inf)
-            return Answer(bound, missed, direction=likely_direction(question, bound))
+            return Answer(bound, missed, direction=likely_direction(posed))
         is_lowest = first == _lowest(inequality, bound)
         may_be_largest = question.unknown not in UNKNOWNS or (question.variable == lam and is_lowest)
         if last is not None and may_be_largest and _is_first_admissible(inequality, first):
             found = answer_at(bound, Rank(Outcome.UP_TO, -last), inequality, last, digits, Direction.LARGEST)
-            return _judged(question, inequality, found, last)
+            return _judged(posed, inequality, found, last)
     except Undecided:
         return undecided
     grid = inequality.grid
@@ -130,17 +146,18 @@ def answer(question: Question, bound: Bound, values: Values, digits: int) -> Ans
             may_be_largest and is_lowest and (isinstance(grid, Integers) or inequality.head() is not None)
         )
         rank = Rank(Outcome.ALWAYS) if always else Rank(Outcome.LASTING, first)
-        return _judged(question, inequality, answer_at(bound, rank, inequality, first, digits), first)
+        return _judged(posed, inequality, answer_at(bound, rank, inequality, first, digits), first)
     ends = (grid.double(first, UP), grid.double(last, DOWN)) if isinstance(grid, Decimals) else (first, last)
     if ends[0] > ends[1]:  # No double lies in the window.
         return undecided
     found = answer_at(bound, Rank(Outcome.WINDOW, first, -last), inequality, first, digits)
-    return _judged(question, inequality, replace(found, window=ends), first)
+    return _judged(posed, inequality, replace(found, window=ends), first)
 
 
-def likely_direction(question: Question, bound: Bound) -> Direction:
-    """Which value a target that is out of reach asked for."""
-    if question.unknown in UNKNOWNS or trend(question.excess(bound), question.variable) is Trend.FALLS:
+def likely_direction(posed: PosedBound) -> Direction:
+    """Tell whether a target that is out of reach asked for a least value or a largest one."""
+    question = posed.question
+    if question.unknown in UNKNOWNS or trend(posed.excess, question.variable) is Trend.FALLS:
         return Direction.LEAST
     return Direction.LARGEST
 
@@ -153,7 +170,7 @@ def answer_at(
     digits: int,
     direction: Direction = Direction.LEAST,
 ) -> Answer:
-    """A grid point, rounded to the side on which the target is met."""
+    """Make an answer of a grid point, rounded to the side on which the target is met."""
     grid, side = inequality.grid, UP if direction is Direction.LEAST else DOWN
     if not isinstance(grid, Decimals):
         return Answer(bound, rank, index, str(index), str(index), direction=direction)
@@ -172,10 +189,10 @@ def answer_at(
     )
 
 
-def binding(question: Question, inequality: Inequality, found: Answer, index: int) -> Condition | None:
-    """The condition that fails just past the answer, if one does."""
+def binding(posed: PosedBound, inequality: Inequality, found: Answer, index: int) -> Condition | None:
+    """Return the condition that fails just past the answer, if one does."""
     past = index - 1 if found.direction is Direction.LEAST else index + 1
-    limits = question.limits(found.bound)
+    limits = posed.limits
     if not limits or (isinstance(inequality.grid, Integers) and past < 1):
         return None
     broken = (each for each in limits if not inequality.admissible((each.guard,)).holds(past))
@@ -193,9 +210,35 @@ def is_vacuous(question: Question, inequality: Inequality, index: int, gap: sp.E
         return True
 
 
-def _judged(question: Question, inequality: Inequality, found: Answer, index: int) -> Answer:
-    vacuous = is_vacuous(question, inequality, index, question.resolved(epsilon))
-    return replace(found, vacuous=vacuous, binding=binding(question, inequality, found, index))
+def _judged(posed: PosedBound, inequality: Inequality, found: Answer, index: int) -> Answer:
+    vacuous = is_vacuous(posed.question, inequality, index, posed.question.resolved(epsilon))
+    return replace(found, vacuous=vacuous, binding=binding(posed, inequality, found, index))
+
+
+def _finished(
+    inequality: Inequality, bound: Bound, estimate: Estimate
+) -> tuple[int | None, int | None] | None:
+    """Return the exact ends of an estimate, as `_lasting` does, or None if they are not next to it."""
+    outcome, grid = estimate.rank.outcome, inequality.grid
+
+    def end(double: float, outwards: int) -> int | None:
+        if not 1e-300 < double < 1e300:
+            return None
+        is_whole = isinstance(grid, Integers)
+        if is_whole and double < EXACT_BELOW:
+            return int(double)
+        spare = 1 + outwards * 2 * Fraction(WHOLE_TOLERANCE if is_whole else TOLERANCE)
+        holding, beyond = (grid.index(Fraction(double) * each, -outwards) for each in (1, spare))
+        failing = inequality.find(False, holding, beyond)
+        return None if failing is None or failing == holding else failing - outwards
+
+    if outcome == Outcome.OUT_OF_REACH:
+        return None, None
+    first = _lowest(inequality, bound) if outcome == Outcome.UP_TO else end(estimate.value, -1)
+    if outcome == Outcome.LASTING:
+        return None if first is None else (first, None)
+    last = end(estimate.value if outcome == Outcome.UP_TO else estimate.until, 1)
+    return None if first is None or last is None else (first, last)
 
 
 def _lowest(inequality: Inequality, bound: Bound) -> int:
@@ -205,7 +248,7 @@ def _lowest(inequality: Inequality, bound: Bound) -> int:
 
 
 def _lasting(inequality: Inequality, bound: Bound) -> tuple[int | None, int | None]:
-    """The point from which it holds for good and None; failing that, the ends of its widest window."""
+    """Return the point from which the target is met for good, and None; or else its widest window."""
     low = _lowest(inequality, bound)
     start, for_good = inequality.tail()
     # Towards 0 a real unknown has a tail too, which spares the search thousands of decades.
@@ -219,7 +262,7 @@ def _lasting(inequality: Inequality, bound: Bound) -> tuple[int | None, int | No
 
 
 def _is_first_admissible(inequality: Inequality, first: int) -> bool:
-    """Whether no admissible value lies below it."""
+    """Whether no admissible value lies below the first that meets the target."""
     admissible = inequality.admissible()
     if isinstance(inequality.grid, Integers):
         return first == 1 or admissible.find(True, first - 1, 1) is None
@@ -231,7 +274,7 @@ def _is_first_admissible(inequality: Inequality, first: int) -> bool:
 
 
 def _least(inequality: Inequality) -> int | None:
-    """δ can be astronomically small, so the range grows until its low end fails."""
+    """Find the least ε or δ. It can be astronomically small, so the range grows until its low end fails."""
     lows = list(map(inequality.grid.power_of_ten, _SMALLEST_EXPONENTS))
     low = next(chain((index for index in lows if not inequality.holds(index)), lows[-1:]))
     return inequality.find(True, low, inequality.grid.power_of_ten(_LARGEST_EXPONENT))

@@ -10,9 +10,8 @@ from stabsym.core.errors import InputError
 from stabsym.core.intervals import Enclosure, Unsure, enclose, fraction, interval, iv, upper_float
 from stabsym.solving.exact.answers import Answer, Outcome, Rank, answer_at, binding, decimals, is_vacuous
 from stabsym.solving.exact.search import Inequality, Undecided
-from stabsym.solving.question import Direction, Question, Values
+from stabsym.solving.question import Direction, PosedBound, Values
 from stabsym.theory.quantities import PENALTY, lam
-from stabsym.theory.records import Bound
 
 _RANGE = 1000
 """The search covers λ from 10^−_RANGE to 10^_RANGE."""
@@ -22,7 +21,7 @@ _KINK = 1e-12
 
 
 def objective(gap: sp.Expr) -> sp.Expr:
-    """The risk is at most R_m(f*) plus this, for any f* of norm N, since R_m(f_S) ≤ R_m(f*) + λN²."""
+    """Return λN² + gap. For any f* of norm N, the risk is at most its training error plus that."""
     return PENALTY + gap
 
 
@@ -35,9 +34,11 @@ def slope_of(total: sp.Expr) -> sp.Expr:
     return slope
 
 
-def optimal_lambda(question: Question, bound: Bound, values: Values, digits: int) -> Answer:
-    total, grid = question.resolved(objective(question.unresolved_gap(bound))), decimals(digits)
-    rising = Inequality(-slope_of(total), lam, grid, values, question.guards(bound))
+def optimal_lambda(posed: PosedBound, values: Values, digits: int) -> Answer:
+    """Find every local minimum of λN² + gap, and return the cheapest."""
+    question, bound = posed.question, posed.bound
+    total, grid = question.resolved(objective(posed.unresolved_gap)), decimals(digits)
+    rising = Inequality(-slope_of(total), lam, grid, values, posed.guards)
     low, high = grid.power_of_ten(-_RANGE), grid.power_of_ten(_RANGE)
     try:
         # A local minimum begins a run on which the objective rises, or ends the admissible values on a fall.
@@ -66,7 +67,7 @@ def optimal_lambda(question: Question, bound: Bound, values: Values, digits: int
     return replace(
         found,
         vacuous=is_vacuous(question, rising, best, total),
-        binding=binding(question, rising, found, best),
+        binding=binding(posed, rising, found, best),
         objective=cost if math.isfinite(cost) else None,
     )
 
@@ -76,7 +77,7 @@ def _as_cases(bend: sp.Expr) -> sp.Expr:
 
 
 def stationary_equation(total: sp.Expr, values: Values, root: str) -> sp.Eq:
-    """Where the objective is flat, on the branch that holds `root`: a polynomial in √λ, if there is one."""
+    """Return the equation for a slope of 0, on the branch that holds `root`: in √λ, if it is a polynomial."""
     iv.prec = 128
     constants = {symbol: interval(value) for symbol, value in values.items()}
     near = Enclosure({**constants, lam: interval(Fraction(root)) * iv.mpf([1 - _KINK, 1 + _KINK])})
@@ -120,7 +121,7 @@ def stationary_equation(total: sp.Expr, values: Values, root: str) -> sp.Eq:
 
 
 def _rational_constants(expression: sp.Expr, values: Values, variable: sp.Symbol = lam) -> sp.Expr:
-    """Each part without the variable as a nearby rational, so that the algebra stays in ℚ."""
+    """Replace each part without the variable by a nearby rational, so that the algebra stays in ℚ."""
     if expression.is_Rational:
         return expression
     if expression.has(variable):

@@ -4,9 +4,14 @@ Nothing is assumed about monotonicity. A span is settled by an enclosure of the 
 enclosure of its slope and its two ends; otherwise it is split. What cannot be decided counts as failing.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context
 from fractions import Fraction
+from functools import lru_cache
+from typing import Protocol
 
 import sympy as sp
 
@@ -18,19 +23,136 @@ from stabsym.core.intervals import (
     Undefined,
     Unsure,
     exactly,
+    exponential,
     fraction,
     interval,
     iv,
+    logarithm,
 )
-from stabsym.solving.exact.grids import Decimals, Grid, Integers
+from stabsym.core.rounding import DOWN, UP, double_above, double_below, rounded
 from stabsym.solving.exact.tails import Tail
 
+_EXACT_EXPONENT = 10_000
+"""Past 10 to this power, a grid point is not written out as a fraction."""
 MAX_EXPONENT = 4096
 """Answers for every unknown but ε and δ stay below 10 to this power, and above its inverse."""
 _MAX_WORK = 3000
 """Spans at ordinary precision. One at high precision counts as several."""
 _THIN_BITS = 128
 """A window that ends at a jump of the gap ends within a relative 2^−128 of it, on the safe side."""
+
+
+class Grid(Protocol):
+    """The points that a search visits. They are numbered by integers, so one search serves both kinds."""
+
+    def power_of_ten(self, exponent: int) -> int:
+        """Return the index of 10^exponent."""
+
+    def index(self, value: Fraction, side: int) -> int:
+        """Return the index of the nearest point above (1) or below (−1) a value."""
+
+    def bits(self, index: int) -> int:
+        """Return a precision that tells this point from its neighbours."""
+
+    def enclose(self, index: int) -> Interval: ...
+
+    def exact(self, index: int) -> Fraction | None:
+        """Return the point, or None where the fraction would be too long to work with."""
+
+    def wide(self, low: int, high: int) -> bool:
+        """Whether the span is better halved than interpolated."""
+
+    def middle(self, low: int, high: int) -> int: ...
+
+
+class Integers:
+    def power_of_ten(self, exponent: int) -> int:
+        return int(10**exponent)
+
+    def index(self, value: Fraction, side: int) -> int:
+        return math.ceil(value) if side > 0 else math.floor(value)
+
+    def bits(self, index: int) -> int:
+        return index.bit_length() + GUARD_BITS
+
+    def enclose(self, index: int) -> Interval:
+        return iv.mpf(index)
+
+    def exact(self, index: int) -> Fraction:
+        return Fraction(index)
+
+    def wide(self, low: int, high: int) -> bool:
+        return high > 2 * low
+
+    def middle(self, low: int, high: int) -> int:
+        """Split at a power of two where there is one, since ⌈log₂ m⌉ jumps just past it."""
+        if self.wide(low, high):
+            return math.isqrt(low * high)
+        power = 1 << (low - 1).bit_length()
+        return power if power < high else (low + high) // 2
+
+
+@dataclass(frozen=True)
+class Decimals:
+    """The positive decimals with `digits` significant digits. Round answers lie on it, so ties are exact."""
+
+    digits: int
+
+    @property
+    def _decade(self) -> int:
+        return int(9 * 10 ** (self.digits - 1))
+
+    def parts(self, index: int) -> tuple[int, int]:
+        """Return a point's whole-number mantissa, and the power of ten that it is multiplied by."""
+        decade, offset = divmod(index, self._decade)
+        return self._decade // 9 + offset, decade - self.digits + 1
+
+    def power_of_ten(self, exponent: int) -> int:
+        return exponent * self._decade
+
+    def index(self, value: Fraction, side: int) -> int:
+        decade = (point := rounded(value, self.digits, UP if side > 0 else DOWN)).adjusted()
+        mantissa = int(Fraction(point) / Fraction(10) ** (decade - self.digits + 1))
+        return decade * self._decade + mantissa - self._decade // 9
+
+    def bits(self, index: int) -> int:
+        return max(abs(index), self._decade).bit_length() + GUARD_BITS
+
+    def enclose(self, index: int) -> Interval:
+        mantissa, exponent = self.parts(index)
+        if abs(exponent) <= 2 * self.digits:
+            return interval(mantissa * Fraction(10) ** exponent)
+        return mantissa * exponential(exponent * logarithm(iv.mpf(10)))
+
+    def exact(self, index: int) -> Fraction | None:
+        mantissa, exponent = self.parts(index)
+        return mantissa * Fraction(10) ** exponent if abs(exponent) <= _EXACT_EXPONENT else None
+
+    def wide(self, low: int, high: int) -> bool:
+        return high - low > max(self._decade, min(abs(low), abs(high)) // 16)
+
+    def middle(self, low: int, high: int) -> int:
+        if low < 4 * high < -4 * self._decade:
+            return -math.isqrt(low * high)
+        return (low + high) // 2
+
+    def double(self, index: int, side: str = UP) -> float:
+        """Return the double on that side of a point. Past their range it is inf or 0."""
+        value = self.exact(index) or Fraction(10) ** (_EXACT_EXPONENT if index > 0 else -_EXACT_EXPONENT)
+        return double_above(value) if side == UP else double_below(value)
+
+    def nearest(self, index: int, digits: int, side: str = UP) -> str:
+        """Write, to the nearest digit, a true value that was rounded to this point on that side."""
+        return self.written(index, digits, ROUND_HALF_DOWN if side == UP else ROUND_HALF_UP)
+
+    def written(self, index: int, digits: int, side: str = UP) -> str:
+        mantissa, exponent = self.parts(index)
+        short, context = rounded(mantissa, digits, side), Context(digits)
+        # The exponent is added by hand, since it can pass what Decimal holds.
+        size = short.adjusted() + exponent
+        if -5 < size < max(digits, 7):
+            return f"{context.scaleb(short, exponent):f}"
+        return f"{context.scaleb(short, -short.adjusted()):f}e{size:+d}"
 
 
 class Undecided(ArithmeticError):
@@ -84,7 +206,7 @@ class Inequality:
         return None
 
     def tail(self) -> tuple[int, bool]:
-        """An index from which the verdict never changes, and that verdict."""
+        """Return an index from which the verdict never changes, and that verdict."""
         if self._constant:
             return (start := self.grid.power_of_ten(1)), self.holds(start)
         for exponent in (2**k for k in range(1, MAX_EXPONENT.bit_length())):
@@ -94,7 +216,7 @@ class Inequality:
         raise Undecided
 
     def head(self) -> tuple[int, bool] | None:
-        """For a real variable, an index below which the verdict never changes, and that verdict."""
+        """For a real variable, return an index below which the verdict never changes, and that verdict."""
         if not isinstance(self.grid, Decimals):
             return None
         excess, *guards = (
@@ -106,24 +228,24 @@ class Inequality:
         return None
 
     def admissible(self, guards: tuple[sp.Expr, ...] | None = None) -> "Inequality":
-        """Where the guards hold, whatever the excess is."""
+        """Return the inequality that holds where the guards do, whatever the excess is."""
         guards = self.guards if guards is None else guards
         return Inequality(sp.S.NegativeOne, self.variable, self.grid, self.values, guards)
 
     def beyond(self, exponent: int) -> Tail:
-        """Enclosures for every value of the variable from 10^exponent on."""
+        """Return enclosures for every value of the variable from 10^exponent on."""
         constants = self._enclosure(2 * GUARD_BITS)
         return Tail(self.variable, (iv.mpf(10) ** exponent).a, constants)
 
     def windows(self, low: int, high: int) -> Iterator[tuple[int, int]]:
-        """The maximal runs that hold, from the last to the first."""
+        """Yield the maximal runs that hold, from the last to the first."""
         while high >= low and (last := self.find(True, high, low, roughly=True)) is not None:
             failing = self.find(False, last, low)
             yield low if failing is None else failing + 1, last
             high = low - 1 if failing is None else failing
 
     def at(self, low: int, high: int, bits: int | None = None) -> Enclosure:
-        """Enclosures while the variable stays between two grid points."""
+        """Return enclosures while the variable stays between two grid points."""
         enclosure = self._enclosure(bits or max(self.grid.bits(low), self.grid.bits(high)))
         enclosure.known[self.variable] = iv.mpf([self.grid.enclose(low).a, self.grid.enclose(high).b])
         return enclosure
@@ -131,11 +253,15 @@ class Inequality:
     def _enclosure(self, bits: int) -> Enclosure:
         iv.prec = bits = bits + -bits % 64
         if bits not in self._constants:
-            self._constants[bits] = {symbol: interval(value) for symbol, value in self.values.items()}
+            constants = Enclosure({symbol: interval(value) for symbol, value in self.values.items()})
+            for part in _constant_parts((self.excess, *self.guards), self.variable):
+                with suppress(Unsure):  # It may lie in a branch that is never taken.
+                    constants(part)
+            self._constants[bits] = constants.known
         return Enclosure(self._constants[bits])
 
     def _verdict(self, enclose: Enclosure | Tail) -> tuple[bool | None, Interval]:
-        """The verdict if there is one, and the excess, or everything where it may be undefined."""
+        """Return the verdict or None, and the excess, which is EVERYTHING where it may be undefined."""
         try:
             guards = list(map(enclose.signed if isinstance(enclose, Tail) else enclose, self.guards))
             if any(guard.b < 0 for guard in guards):
@@ -150,7 +276,7 @@ class Inequality:
         return True if excess.b <= 0 else None, excess
 
     def _span(self, low: int, high: int) -> tuple[bool | None, bool]:
-        """The verdict if the whole span shares one; otherwise whether the excess is monotone on it."""
+        """Return the verdict of a whole span or None, and then whether the excess is monotone on it."""
         if self._constant:
             return self.holds(low), True
         self._work += 1 + self.grid.bits(high) // 1024
@@ -190,7 +316,7 @@ class Inequality:
         return False
 
     def _crossing(self, near: int, far: int) -> int:
-        """The first index with the verdict of `far`, on a monotone span, by safeguarded secants."""
+        """Find the first index with the verdict of `far`, on a monotone span, by safeguarded secants."""
         wanted, previous, latest, improving = self.holds(far), near, far, False
         while abs(far - near) > 1:
             low, high = sorted((near, far))
@@ -219,7 +345,7 @@ class Inequality:
 
 
 def _with_exponents(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction]) -> sp.Expr:
-    """With the number for an exponent that is a given fraction, so that the order of m^p is known exactly."""
+    """Put in each exponent that is a given fraction, so that the order of m^p is known exactly."""
 
     def is_given(part: sp.Expr) -> bool:
         return bool(part.is_Pow and not part.exp.is_number and part.exp.free_symbols <= values.keys())
@@ -231,9 +357,23 @@ def _with_exponents(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction]) -
                 return sp.Pow(power.base, number)
         return power
 
-    return expression.replace(is_given, filled)
+    return expression.replace(is_given, filled) if _has_symbolic_exponent(expression) else expression
 
 
+@lru_cache(maxsize=1024)
+def _has_symbolic_exponent(expression: sp.Expr) -> bool:
+    return any(not power.exp.is_number for power in expression.atoms(sp.Pow))
+
+
+@lru_cache(maxsize=1024)
+def _constant_parts(parts: tuple[sp.Basic, ...], variable: sp.Symbol) -> tuple[sp.Expr, ...]:
+    """Return the largest parts without the variable, which a search encloses only once."""
+    constant = [part for part in parts if isinstance(part, sp.Expr) and not part.has(variable)]
+    inner = (each for part in parts if part.has(variable) for each in _constant_parts(part.args, variable))
+    return (*constant, *inner)
+
+
+@lru_cache(maxsize=1024)
 def _distributed(expression: sp.Expr, variable: sp.Symbol) -> sp.Expr:
     """Move powers of the variable into sums and roots. Intervals cannot cancel m against 1/m."""
     if not expression.has(variable):

@@ -72,7 +72,7 @@ def _within(question: Question, learner: Learner, hard: Hard) -> Hard | None:
 
 def _resolved(question: Question, hard: Hard) -> Hard:
     own = (each.func(*map(question.resolved, each.args), evaluate=False) for each in hard.conditions)
-    shared = (limit.resolved for limit in question.limits())
+    shared = (limit.resolved for limit in question.on_unknown(question.conditions))
     return replace(
         hard,
         law=question.resolved(hard.law),
