@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
@@ -61,7 +62,7 @@ def _deaf_children() -> Iterator[None]:
 def _follow(parent: int) -> None:
     """Run in each worker. A parent that is killed outright cannot stop its workers, so they watch it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # What a user's code prints here must stay out of the parent's results.
+    sys.stdout = sys.stderr  # What a user's code prints here must stay out of the parent's results.
     Thread(target=_exit_after, args=(parent,), daemon=True).start()
 
 

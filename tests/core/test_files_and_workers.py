@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 
 import stabsym
 from stabsym.core.files import require_folder, require_writable, write_atomically
-from stabsym.core.workers import in_parallel
+from stabsym.core.workers import in_parallel, second_process
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes.")
@@ -55,3 +55,9 @@ def test_a_backend_that_cannot_stream_its_results():
     with parallel_config(backend="multiprocessing"):
         assert list(in_parallel((delayed(abs)(n) for n in (-1, -2, -3)), 2)) == [1, 2, 3]
         assert stabsym.certify(table, "y", estimator=Ridge(), jobs=2).risk_bound == alone.risk_bound
+
+
+def test_what_a_worker_prints_goes_to_standard_error(capfd):
+    with second_process() as worker:
+        worker.submit(print, "deriving", flush=True).result()
+    assert capfd.readouterr() == ("", "deriving\n")
