@@ -5,11 +5,12 @@ from dataclasses import replace
 from os import PathLike, fspath
 from typing import Any
 
+import numpy as np
+
 from stabsym.certificate.issuing import issue
-from stabsym.certificate.planning.result import Plan
-from stabsym.certificate.planning.search import plan_size
+from stabsym.certificate.planning import Plan, plan_size, read_assurance
 from stabsym.certificate.posing import Options, pose_problem, read_data
-from stabsym.certificate.problem import read_delta, read_loss
+from stabsym.certificate.problem import read_delta
 from stabsym.certificate.result import Certificate
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress, silent
@@ -23,12 +24,13 @@ def certify(
     target: str | int,
     *,
     label_range: tuple[float, float] | None = None,
-    loss: str = "absolute",
+    loss: str | None = None,
     delta: float | str = 0.05,
     method: str | None = None,
     estimator: Any = None,
     prediction: str | int | None = None,
     group: str | int | None = None,
+    independent: bool = False,
     seed: int = 0,
     drop: Sequence[str] = (),
     holdout: bool = False,
@@ -40,31 +42,64 @@ def certify(
     header: int | None = None,
     progress: Progress = silent,
 ) -> Certificate:
-    """Fit a model to a file, data frame or array, and bound its mean loss on new rows.
+    """Fit a model to a table, and bound its mean loss on new rows.
 
-    The model is a scikit-learn-style `estimator`, or else the built-in one. With `prediction`, that column
-    holds a finished model's predictions and nothing is fitted. `loss` is "absolute", "squared", or "error"
-    for classes. `method` is "stability", "progressive" or "holdout", by default the first that applies.
-    `group` names a column whose groups, and not rows, are independent.
+    Args:
+        table: A file, a pandas or polars frame, or a NumPy array.
+        target: The column to predict. An array's columns may be given by their places.
+        label_range: The range to clip labels to, fixed before the table was seen. The squared loss and
+            finished predictions need it. By default the first rows' range is doubled to hold every label.
+        loss: "absolute", "squared", or "error" for classes. By default it is "error" for a classifier or
+            text labels, and otherwise "absolute".
+        delta: The probability that the bound is false.
+        method: "progressive", "holdout" or "stability". By default it is the first of them that applies.
+        estimator: A scikit-learn-style estimator, of which fresh clones are fitted. By default, the
+            built-in kernel model.
+        prediction: A column of a finished model's predictions. Nothing is then fitted.
+        group: A column whose groups, and not the rows, are independent.
+        independent: Vouch for the rows, although a column suggests groups, time order or copies.
+        seed: Draws the order of the rows.
+        drop: Columns that the model must not get.
+        holdout: Also report what a plain hold-out would certify.
+        jobs: How many of an estimator's stages to fit at once.
+        decimal: "." or ",", for cells such as 1,234.
+        dates: "dmy" or "mdy", for cells such as 01/02/2024.
+        sheet: The name of a workbook's sheet.
+        encoding: The encoding of a text file.
+        header: The row of a file that names the columns, counted from 1.
+        progress: Called with a stage's name, the units done and the units in all.
 
-    Labels are clipped to `label_range`, which must not be read from this table; the default is that of the
-    first training rows. `seed` orders the rows. `holdout` adds a hold-out bound for comparison. `jobs` fits
-    so many of an estimator's stages at once.
+    Returns:
+        The certificate, with the bound in `risk_bound` and the certified model in `model`.
 
-    `decimal` ("." or ",") and `dates` ("dmy" or "mdy") settle cells that can be read in two ways. `sheet`
-    names a workbook's sheet, `encoding` a text file's encoding, and `header` the row that names the columns.
+    Raises:
+        InputError: The table or an option cannot be used, the rows do not look independent, or the
+            estimator fails or is already fitted.
+
+    Example:
+        >>> import numpy as np, stabsym
+        >>> x, noise = np.random.default_rng(0).uniform(size=(2, 200))
+        >>> certificate = stabsym.certify(np.column_stack([x, x + noise / 10]), 1, label_range=(0, 2))
+        >>> certificate.method, certificate.risk_bound < 0.1
+        ('progressive', True)
     """
-    options = Options(read_loss(loss), read_delta(delta), seed, label_range, method, estimator, jobs)
+    options = Options(loss, read_delta(delta), seed, label_range, method, estimator, jobs, independent)
     reading = Reading(decimal, dates, sheet, encoding, header)
     progress("Reading the table", 0, 1)
     # No name holds the table, so its memory is free again before the fit.
     posed = pose_problem(
-        read_data(table, reading, target, loss=loss, group=group, prediction=prediction, drop=drop), options
+        read_data(table, reading, target, group=group, prediction=prediction, drop=drop), options
     )
     certificate = issue(posed, holdout=holdout, progress=progress)
-    flags = {"target": target, "loss": loss, "delta": delta, "method": method, "prediction": prediction}
-    command = _command(table, flags | {"group": group, "seed": seed, **vars(reading)}, options, drop)
-    return replace(certificate, command=(*command, "--holdout") if command and holdout else command)
+    flags: dict[str, Any] = {
+        "target": target,
+        "loss": loss,
+        "delta": delta,
+        "method": method,
+        "prediction": prediction,
+    }
+    flags |= {"group": group, "independent": independent, "seed": seed, "holdout": holdout, **vars(reading)}
+    return replace(certificate, command=_command(table, flags, options, drop))
 
 
 def plan(
@@ -73,13 +108,15 @@ def plan(
     gap: float | str | None = None,
     *,
     bound: float | str | None = None,
+    assurance: float | str = 0.8,
     label_range: tuple[float, float] | None = None,
-    loss: str = "absolute",
+    loss: str | None = None,
     delta: float | str = 0.05,
     method: str | None = None,
     estimator: Any = None,
     prediction: str | int | None = None,
     group: str | int | None = None,
+    independent: bool = False,
     seed: int = 0,
     drop: Sequence[str] = (),
     jobs: int | None = None,
@@ -90,32 +127,61 @@ def plan(
     header: int | None = None,
     progress: Progress = silent,
 ) -> Plan:
-    """Estimate, from a small table, the rows that `certify` needs for a `gap` or for a whole `bound`.
+    """Estimate, from a small table, the rows that `certify` needs for a gap or for a whole bound.
 
-    Both are in the loss's own units. The other arguments are those of `certify`.
+    Args:
+        table: The small table, with at least 100 labelled rows or 20 groups.
+        target: The column to predict.
+        gap: The largest acceptable distance from the measured error to the bound, in the loss's units.
+        bound: Or the largest acceptable bound.
+        assurance: The chance that a study of the planned size meets that target.
+        label_range, loss, delta, method, estimator, prediction, group, independent, seed, drop, jobs,
+            decimal, dates, sheet, encoding, header, progress: As for `certify`.
+
+    Returns:
+        The plan. Its `rows` is None if no size seems to reach the target.
+
+    Raises:
+        InputError: As for `certify`, or the table is too small, or there is not exactly one target.
+
+    Example:
+        >>> import numpy as np, stabsym
+        >>> x, noise = np.random.default_rng(0).uniform(size=(2, 200))
+        >>> table = np.column_stack([x, x + noise / 10])
+        >>> estimate = stabsym.plan(table, 1, gap=0.002, prediction=0, label_range=(0, 2))
+        >>> estimate.rows_range[0] <= estimate.rows <= estimate.rows_range[1]
+        True
     """
     goals = {name: given for name, given in (("gap", gap), ("bound", bound)) if given is not None}
     if len(goals) != 1:
         raise InputError("A plan aims at a gap or at a bound. Give exactly one of them.")
-    options = Options(read_loss(loss), read_delta(delta), seed, label_range, method, estimator, jobs)
+    chance = read_assurance(assurance)
+    options = Options(loss, read_delta(delta), seed, label_range, method, estimator, jobs, independent)
     reading = Reading(decimal, dates, sheet, encoding, header)
     progress("Reading the table", 0, 1)
-    data = read_data(table, reading, target, loss=loss, group=group, prediction=prediction, drop=drop)
-    estimate = plan_size(pose_problem(data, options, planning=True), *goals.popitem(), progress)
+    data = read_data(table, reading, target, group=group, prediction=prediction, drop=drop)
+    estimate = plan_size(pose_problem(data, options, planning=True), *goals.popitem(), chance, progress)
     flags = {
         "target": target,
         "plan": gap,
         "plan-bound": bound,
+        "assurance": assurance,
         "loss": loss,
         "delta": delta,
         "method": method,
     }
-    flags |= {"prediction": prediction, "group": group, "seed": seed, **vars(reading)}
+    flags |= {
+        "prediction": prediction,
+        "group": group,
+        "independent": independent,
+        "seed": seed,
+        **vars(reading),
+    }
     return replace(estimate, command=_command(table, flags, options, drop))
 
 
 def _command(table: Source, flags: dict[str, Any], options: Options, drop: Sequence[str]) -> tuple[str, ...]:
-    """No command takes an estimator."""
+    """Return the command that repeats a call, or none if it had an estimator."""
     return (
         table_command("certify", table, flags, options.label_range, drop) if options.estimator is None else ()
     )
@@ -128,10 +194,15 @@ def table_command(
     label_range: tuple[float, float] | None,
     drop: Sequence[str],
 ) -> tuple[str, ...]:
-    """The arguments that repeat a call: none for a table in memory, and no file where `table` is None."""
+    """Return the arguments that repeat a call: none for a table in memory, and no file if `table` is None."""
     if not isinstance(table, str | PathLike | None):
         return ()
     flags = [*options.items(), *(("drop", name) for name in ([drop] if isinstance(drop, str) else drop))]
-    words = [word for flag, value in flags if value is not None for word in (f"--{flag}", str(value))]
+    words = []
+    for flag, value in flags:
+        if isinstance(value, bool | np.bool_):
+            words += [f"--{flag}"] if value else []
+        elif value is not None:
+            words += [f"--{flag}", str(value)]
     ends = () if label_range is None else ("--range", *map(number_text, label_range))
     return (verb, *(() if table is None else (fspath(table),)), *words, *ends)

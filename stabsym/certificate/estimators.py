@@ -16,22 +16,19 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from stabsym.certificate.doubts import WARNING
 from stabsym.certificate.issuing import issue
-from stabsym.certificate.learners.estimator import tags_of
+from stabsym.certificate.learners.estimator import EstimatorError, tags_of
 from stabsym.certificate.posing import Data, Options, pose_problem
 from stabsym.certificate.problem import read_delta, read_loss
 from stabsym.certificate.result import Certificate
 from stabsym.core.errors import InputError, warn
 from stabsym.core.result import silent
 from stabsym.tables.formats.frames import frame_column, index_columns
-from stabsym.tables.limits import MAX_COLUMNS
+from stabsym.tables.limits import MAX_CELLS, MAX_COLUMNS
 from stabsym.tables.options import Reading
 from stabsym.tables.order import FEWEST_UNITS
 from stabsym.tables.reading import as_pandas, read_table
 from stabsym.tables.table import Column, Floats, Table
-
-_INSPECTED_CELLS = 2_000_000
 
 
 class _Certified(BaseEstimator):  # type: ignore[misc]
@@ -39,6 +36,7 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
     method: str | None
     delta: float
     holdout: bool
+    independent: bool
     random_state: Any
     n_jobs: int | None
     decimal: str | None
@@ -97,8 +95,8 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         """`labels` are numbers."""
         check_consistent_length(X, labels, groups)
         reading = Reading(self.decimal, self.dates)
-        if self.estimator is None or _worth_inspecting(X):
-            table = read_table(self._frame(X), reading)
+        if self.estimator is None or _is_table(X):
+            table = read_table(self._frame(np.asarray(X) if isinstance(X, list) else X), reading)
         else:
             table = Table({}, np.arange(1, len(labels) + 1), reading=reading)
         columns = dict(table.columns)
@@ -111,7 +109,8 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
             group,
             own_features=None if self.estimator is None else X,
             named=hasattr(self, "feature_names_in_"),
-            index=index_columns(X) if table.columns else {},
+            index=index_columns(X),
+            may_hold_totals=False,
         )
 
     def _certify(self, data: Data, loss: str, label_range: Any = None) -> Certificate:
@@ -119,11 +118,20 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         options = Options(
-            loss, read_delta(self.delta), seed, label_range, self.method, self.estimator, self.n_jobs
+            loss,
+            read_delta(self.delta),
+            seed,
+            label_range,
+            self.method,
+            self.estimator,
+            self.n_jobs,
+            self.independent,
         )
-        certificate = issue(pose_problem(data, options), holdout=self.holdout, progress=silent)
-        warn((notice for notice in certificate.notices if notice.startswith(WARNING)), depth=2)
-        return certificate
+        return issue(
+            pose_problem(data, options, way_to_group="give that column to fit as groups="),
+            holdout=self.holdout,
+            progress=silent,
+        )
 
     def _inputs(self, X: Any) -> Any:
         """What the model computes from: X itself for a user's estimator, or else its columns' values."""
@@ -140,11 +148,23 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         return np.asarray(model.answers(inputs) if self.estimator is None else model.predict(inputs))
 
 
-def _worth_inspecting(X: Any) -> bool:
-    """For repeated rows and identifiers. A large array has no names to go by, and is not copied for that."""
-    if isinstance(X, np.ndarray):
-        return X.ndim == 2 and 0 < X.size <= _INSPECTED_CELLS and X.shape[1] <= MAX_COLUMNS
-    return is_into_dataframe(X) and 0 < X.shape[1] <= MAX_COLUMNS
+def _is_table(X: Any) -> bool:
+    """Return whether X has columns to inspect. Texts and sparse matrices do not."""
+    if isinstance(X, list):
+        widths = {
+            len(row) if isinstance(row, list | tuple) and all(map(np.isscalar, row)) else 0 for row in X
+        }
+        return len(widths) == 1 and 0 < min(widths) <= MAX_COLUMNS
+    tabular = X.ndim == 2 if isinstance(X, np.ndarray) else is_into_dataframe(X)
+    return bool(tabular and 0 < X.shape[1] <= MAX_COLUMNS and X.shape[0] * X.shape[1] <= MAX_CELLS)
+
+
+def _refuse_fit_parameters(given: dict[str, Any]) -> None:
+    if names := [name for name, value in given.items() if value is not None]:
+        raise EstimatorError(
+            f"fit takes no {names[0]}: the bound counts every row, or every group, the same. Leave it out. "
+            "To weight the training, do so inside the estimator, as class_weight does."
+        )
 
 
 def _add(columns: dict[str, Column], name: object, default: str, column: Column) -> str:
@@ -186,6 +206,7 @@ class CertifiedRegressor(RegressorMixin, _Certified):  # type: ignore[misc]
         label_range: tuple[float, float] | None = None,
         delta: float = 0.05,
         holdout: bool = False,
+        independent: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
         decimal: str | None = None,
@@ -197,15 +218,17 @@ class CertifiedRegressor(RegressorMixin, _Certified):  # type: ignore[misc]
         self.label_range = label_range
         self.delta = delta
         self.holdout = holdout
+        self.independent = independent
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.decimal = decimal
         self.dates = dates
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, **others: Any) -> Self:
         """With `groups`, one for each row, the bound is on the mean error of a new group."""
         if read_loss(self.loss) == "error":
             raise InputError("The loss 'error' is for classes. Use CertifiedClassifier.")
+        _refuse_fit_parameters(others)
         with self._all_or_nothing():
             X, labels = self._checked(X, fitting=True), self._labels(y, np.float64)
             data = self._data(X, labels, getattr(y, "name", None), groups)
@@ -231,6 +254,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         method: str | None = None,
         delta: float = 0.05,
         holdout: bool = False,
+        independent: bool = False,
         random_state: Any = 0,
         decimal: str | None = None,
         dates: str | None = None,
@@ -239,6 +263,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         self.method = method
         self.delta = delta
         self.holdout = holdout
+        self.independent = independent
         self.random_state = random_state
         self.decimal = decimal
         self.dates = dates
@@ -251,8 +276,9 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         tags.classifier_tags.multi_class = self.method != "stability"
         return tags
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, **others: Any) -> Self:
         """With `groups`, one for each row, the bound is on the error rate of a new group."""
+        _refuse_fit_parameters(others)
         with self._all_or_nothing():
             X, labels = self._checked(X, fitting=True), self._labels(y, None)
             check_classification_targets(labels)
@@ -280,7 +306,9 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         inputs = self._inputs(X)
         model = self.certificate_.model
         return (
-            model.scores(inputs) if self.estimator is None else model.estimators[0].decision_function(inputs)
+            model.scores(inputs)
+            if self.estimator is None
+            else model.estimators[0].decision_function(model.columns.select(inputs, Reading()))
         )
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
@@ -288,4 +316,4 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         """The fitted estimator's. The certificate is about `predict`, and says nothing of these."""
         inputs = self._inputs(X)
         model = self.certificate_.model
-        return model.estimators[0].predict_proba(inputs)
+        return model.estimators[0].predict_proba(model.columns.select(inputs, Reading()))

@@ -4,13 +4,13 @@ import numpy as np
 
 from stabsym.certificate.builtin.learner import KernelLearner
 from stabsym.certificate.builtin.model import Model
+from stabsym.certificate.dependence import same_pool
 from stabsym.certificate.methods import staged
 from stabsym.certificate.methods.evidence import Evidence
 from stabsym.certificate.methods.stability.theorem import stability
 from stabsym.certificate.posing import Posed
 from stabsym.certificate.problem import Problem
-from stabsym.certificate.result import Certificate, ClassError
-from stabsym.certificate.sentences import shows_signal
+from stabsym.certificate.result import Certificate, ClassError, finds_rare_classes, shows_signal
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
 from stabsym.core.result import Progress
@@ -35,6 +35,7 @@ def issue(posed: Posed, *, holdout: bool, progress: Progress) -> Certificate:
         else None
     )
     only_class = _only_class(posed, evidence, progress)
+    class_errors = _class_errors(problem, evidence) if labels.classes else None
     return Certificate(
         target=split.target,
         loss=problem.loss,
@@ -60,10 +61,12 @@ def issue(posed: Posed, *, holdout: bool, progress: Progress) -> Certificate:
         features=learner.features,
         label_range=None if labels.classes else (labels.low, labels.high),
         range_declared=labels.declared,
+        doublings=labels.doublings or None,
+        population=same_pool(posed.signs),
         classes=labels.names or None,
-        class_errors=_class_errors(problem, evidence) if labels.classes else None,
+        class_errors=class_errors,
         only_class=only_class,
-        rows_needed=_rows_needed(problem, evidence),
+        rows_needed=_rows_needed(problem, evidence, class_errors),
         stages=evidence.stages,
         holdout=rival,
         notices=split.notices,
@@ -96,8 +99,12 @@ def _only_class(posed: Posed, evidence: Evidence, progress: Progress) -> str | N
     return split.labels.names[place] if place >= 0 and (predictions == place).all() else None
 
 
-def _rows_needed(problem: Problem, evidence: Evidence) -> int | None:
+def _rows_needed(
+    problem: Problem, evidence: Evidence, class_errors: tuple[ClassError, ...] | None
+) -> int | None:
     constant, measured = problem.constant_risk, evidence.measured_risk
     if evidence.risk_bound < constant or not np.ptp(problem.split.labels.values[problem.split.order.rows]):
+        return None
+    if not shows_signal(measured, constant) and finds_rare_classes(class_errors or ()):
         return None
     return evidence.rows_for_gap(constant - measured if shows_signal(measured, constant) else constant / 10)

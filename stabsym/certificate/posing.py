@@ -10,20 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stabsym.certificate.builtin.learner import KernelLearner
-from stabsym.certificate.doubts import (
-    copied_rows,
-    identifiers_among,
-    repeating_identifiers,
-)
+from stabsym.certificate.dependence import Sign, find_signs, refusal
 from stabsym.certificate.learners.base import Learner
 from stabsym.certificate.learners.finished import Finished
 from stabsym.certificate.methods.staged import all_held_out, holdout_cuts, progressive_cuts
-from stabsym.certificate.problem import Problem
+from stabsym.certificate.problem import Problem, read_loss
 from stabsym.certificate.wording import METHODS
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.keywords import option
 from stabsym.tables.formats.frames import index_columns
-from stabsym.tables.labels import Labels, class_labels, listed, require_classes_to_learn, with_exact_classes
+from stabsym.tables.labels import (
+    Labels,
+    class_labels,
+    is_text,
+    listed,
+    require_classes_to_learn,
+    with_exact_classes,
+)
 from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, as_pandas, is_file, read_table
 from stabsym.tables.split import Split, pilot_size, require_columns, split_table
@@ -45,23 +48,32 @@ class Data:
     own_features: Any = None
     """Or the features alone, in which case `table` has only those that it can hold."""
     own_labels: NDArray[Any] | None = None
+    """The classes as the user holds them, unless they came from a file."""
     named: bool = True
     """Whether the columns' names are the user's, and so may show an identifier."""
     index: Mapping[str, Column] = field(default_factory=dict)
-    """The named levels of a frame's index. They are no features, but may be identifiers too."""
+    """The named levels of a frame's index. They are no features, but may show units or time."""
+    may_hold_totals: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    loss: str
+    """What a user asks of a certificate. A `loss` or `method` of None is chosen from the labels."""
+
+    loss: str | None
     delta: Fraction
     seed: int
     label_range: tuple[float, float] | None = None
     method: str | None = None
     estimator: Any = None
     jobs: int | None = None
+    independent: bool = False
 
     def __post_init__(self) -> None:
+        if self.loss is not None:
+            read_loss(self.loss)
+        if not isinstance(self.independent, bool | np.bool_):
+            raise InputError(f"independent is {self.independent!r}. Give True or False.")
         if self.method is not None and (not isinstance(self.method, str) or self.method not in METHODS):
             raise unknown_name("method", self.method, METHODS)
         if self.jobs is not None and (not isinstance(self.jobs, Integral) or not self.jobs):
@@ -81,6 +93,8 @@ class Posed:
     learner: Learner
     cuts: Callable[[int], list[int]]
     """From the number of units, where the stages begin and end. Theorem D has only the pilot's end."""
+    signs: Sequence[Sign] = ()
+    """The signs of dependence in spite of which the user has vouched for the rows."""
 
 
 def read_data(
@@ -88,7 +102,6 @@ def read_data(
     reading: Reading,
     target: str | int,
     *,
-    loss: str = "absolute",
     group: str | int | None = None,
     prediction: str | int | None = None,
     drop: Sequence[str | int] = (),
@@ -104,24 +117,30 @@ def read_data(
         return names[int(name)] if placed and -len(names) <= int(name) < len(names) else table.find(str(name))
 
     data = Data(
-        table if loss == "error" else without_totals(table, find(target)),
+        table,
         find(target),
         None if group is None else find(group),
         None if prediction is None else find(prediction),
         [find(name) for name in ([drop] if isinstance(drop, str | int) else drop)],
     )
-    if is_file(source):
-        return data
-    place = list(table.columns).index(data.target)
-    labels = as_pandas(source).iloc[:, place].to_numpy(dtype=object) if loss == "error" else None
-    return replace(data, own_table=source, own_labels=labels, index=index)
+    return data if is_file(source) else replace(data, own_table=source, index=index)
 
 
-def pose_problem(data: Data, options: Options, *, planning: bool = False) -> Posed:
-    """In planning nothing is certified, so every row may make choices."""
-    if options.estimator is not None and data.own_table is not None and data.own_labels is not None:
-        data = replace(data, table=with_exact_classes(data.table, data.target, data.own_labels))
-    classes = class_labels(data.table, data.target, data.own_labels) if options.loss == "error" else None
+def pose_problem(
+    data: Data, options: Options, *, planning: bool = False, way_to_group: str | None = None
+) -> Posed:
+    """Choose the loss, the method and the learner, and stop at any sign that the rows are not independent.
+
+    In planning nothing is certified, so every row may make choices. `way_to_group` is for `refusal`.
+    """
+    loss = options.loss or _implied_loss(data, options)
+    if loss == "squared" and options.label_range is None:
+        raise InputError(
+            "The squared loss needs a declared label range: one label beyond those seen can outweigh all the "
+            f"rest. Give {option('label_range', flag='range')}, known before seeing this table."
+        )
+    data = _with_labels_for(loss, data, options)
+    classes = class_labels(data.table, data.target, data.own_labels) if loss == "error" else None
     method = _method(data, options, classes)
     cuts = all_held_out if data.prediction is not None else _CUTS[method]
     in_memory = data.own_table is not None or data.own_features is not None
@@ -136,35 +155,56 @@ def pose_problem(data: Data, options: Options, *, planning: bool = False) -> Pos
         # With finished predictions the range is declared, and the rows only show how numbers are spelt.
         size=lambda units: units if planning else cuts(units)[0] or units,
         encode=data.prediction is None and (options.estimator is None or not in_memory),
-        find_identifiers=data.named,
+        find_counters=data.prediction is None,
+        named=data.named,
     )
     if classes is not None and data.prediction is None:
         require_classes_to_learn(data.table, data.target, classes)
-    named = {data.target, data.group, data.prediction}
-    doubts = repeating_identifiers({**data.index, **data.table.columns}, split.order, named)
-    if data.prediction is None:
-        doubts += copied_rows(data.table, split)
-    split = replace(split, notices=(*doubts, *split.notices))
     learner: Learner
     if data.prediction is not None:
         learner = finished = Finished.of(data.table, data.prediction, split)
         # Labels and predictions alone repeat all the time, which says nothing about the rows.
-        repeated = split.repeated if set(split.columns) - {data.prediction} else None
-        split = replace(split, notices=(*split.notices, *finished.notices), repeated=repeated)
+        copies = split.copies if set(split.columns) - {data.prediction} else None
+        split = replace(split, notices=(*split.notices, *finished.notices), copies=copies)
     elif options.estimator is not None:
         learner = _estimator_learner(data, options, split)
-        if in_memory and data.named:
-            split = replace(split, notices=(*split.notices, *identifiers_among(data.table, split)))
     else:
-        learner = KernelLearner(split, options.loss)
-    return Posed(method, Problem(split, options.loss, options.delta, int(options.seed)), learner, cuts)
+        learner = KernelLearner(split, loss)
+    signs = find_signs({**data.index, **data.table.columns}, split, data.prediction)
+    if signs and not options.independent:
+        raise refusal(signs, data.group, way_to_group=way_to_group)
+    return Posed(method, Problem(split, loss, options.delta, int(options.seed)), learner, cuts, signs)
+
+
+def _implied_loss(data: Data, options: Options) -> str:
+    """Return the error rate for a classifier or for text labels, and otherwise the absolute error."""
+    if options.estimator is not None:
+        from stabsym.certificate.learners.estimator import kind_of
+
+        if kind := kind_of(options.estimator):
+            return "error" if kind == "classifier" else "absolute"
+    return "error" if options.label_range is None and is_text(data.table.columns[data.target]) else "absolute"
+
+
+def _with_labels_for(loss: str, data: Data, options: Options) -> Data:
+    """Leave totals out of numbers, and give classes from a table in memory their own types."""
+    if loss != "error":
+        return replace(data, table=without_totals(data.table, data.target)) if data.may_hold_totals else data
+    if data.own_table is None:
+        return data
+    own = (
+        as_pandas(data.own_table).iloc[:, list(data.table.columns).index(data.target)].to_numpy(dtype=object)
+    )
+    table = data.table if options.estimator is None else with_exact_classes(data.table, data.target, own)
+    return replace(data, table=table, own_labels=own)
 
 
 def _pilot_cuts(units: int) -> list[int]:
     return [pilot_size(units), units]
 
 
-_CUTS = {"stability": _pilot_cuts, "progressive": progressive_cuts, "holdout": holdout_cuts}
+_CUTS = {"progressive": progressive_cuts, "holdout": holdout_cuts, "stability": _pilot_cuts}
+"""In the order of preference."""
 
 
 def _method(data: Data, options: Options, classes: Labels | None) -> str:
@@ -178,7 +218,7 @@ def _method(data: Data, options: Options, classes: Labels | None) -> str:
                 f"Give {option('label_range', flag='range')}, known before seeing this table; or for "
                 f"classes, {option('loss', 'error')}."
             )
-    obstacles = {method: _obstacle(method, data, options, classes) for method in METHODS}
+    obstacles = {method: _obstacle(method, data, options, classes) for method in _CUTS}
     sound = [method for method, obstacle in obstacles.items() if obstacle is None]
     if options.method is None:
         return sound[0]
@@ -211,15 +251,14 @@ def _estimator_learner(data: Data, options: Options, split: Split) -> Learner:
     from stabsym.certificate.learners.estimator import EstimatorLearner
 
     columns: OwnColumns | ReadColumns
-    features = split.columns
-    if data.own_features is not None:
-        columns, rows = OwnColumns(), data.own_features
-    elif data.own_table is not None:
+    features, own = split.used, data.own_table if data.own_features is None else data.own_features
+    if data.own_features is not None and features == split.columns:
+        columns, rows = OwnColumns(), own
+    elif own is not None:
         require_columns(features, split.target)
-        columns = OwnColumns.of(data.own_table, [list(data.table.columns).index(name) for name in features])
-        rows = columns.select(data.own_table, data.table.reading)
+        columns = OwnColumns.of(own, [list(data.table.columns).index(name) for name in features])
+        rows = columns.select(own, data.table.reading)
     else:
         columns = ReadColumns(split.encoder)
         rows = columns.frame(split.values)
-        features = tuple(rows.columns)
     return EstimatorLearner(options.estimator, rows, columns, features or None, split.labels, options.jobs)

@@ -10,6 +10,7 @@ import sympy as sp
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.floats import evaluate
 from stabsym.core.intervals import upper_float
+from stabsym.tables.labels import share_of_delta
 from stabsym.tables.split import Split
 from stabsym.tables.table import Floats, Rows
 from stabsym.theory import losses, quantities
@@ -61,6 +62,11 @@ class Problem:
     loss: str
     delta: Fraction
     seed: int
+
+    @property
+    def method_delta(self) -> Fraction:
+        """The δ that the method runs at: all of it, or the share of the range that the labels chose."""
+        return self.delta * share_of_delta(self.split.labels.doublings)
 
     @cached_property
     def largest_loss(self) -> float:

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 from math import inf, nextafter, sqrt
-from textwrap import fill
 
 from stabsym.core.rounding import DOWN, NEAREST, UP, rounded
 
@@ -12,7 +11,6 @@ METHODS = {
     "progressive": "progressive validation (Theorem P)",
     "holdout": "a hold-out",
 }
-_WIDTH = 100
 
 
 def figure(value: float, *, up: bool = False, digits: int = 4) -> str:
@@ -35,20 +33,3 @@ def confidence(delta: float) -> str:
     if delta < 1e-6:
         return f"1 − {delta!r}"
     return f"{rounded(100 - 100 * Decimal(repr(delta)), 8, DOWN):f}%"
-
-
-def paragraphs(*texts: str) -> str:
-    return "\n".join(fill(text, _WIDTH, break_on_hyphens=False) for text in texts)
-
-
-def bullets(title: str, points: tuple[str, ...]) -> str:
-    lines = [
-        fill(point, _WIDTH, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
-        for point in points
-    ]
-    return "\n".join([f"{title}:", *lines]) if points else ""
-
-
-def as_markdown(text: str) -> str:
-    """Column names stay text: no markup, HTML or mathematics."""
-    return "".join(f"\\{sign}" if sign in "\\`*_[]<>$&~|" else sign for sign in text)

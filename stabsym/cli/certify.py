@@ -10,6 +10,7 @@ from stabsym.cli.common import (
     DateOrder,
     DecimalMark,
     HeaderRow,
+    Independent,
     JsonFlag,
     ReportDir,
     SheetName,
@@ -32,19 +33,23 @@ def certify(
             "--range",
             metavar="LO HI",
             help="Clip labels to this range, known before seeing the table. "
-            "Default: that of the first training rows.",
+            "The squared loss needs it. Default: that of the first rows, doubled until it holds every label.",
         ),
     ] = None,
     loss: Annotated[
-        str, typer.Option(metavar="NAME", help="absolute, squared, or error for classes.")
-    ] = "absolute",
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="absolute, squared, or error for classes. Default: error for text labels, or else absolute.",
+        ),
+    ] = None,
     delta: Annotated[str, typer.Option(metavar="D", help="The probability that the bound fails.")] = "0.05",
     method: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
             help="progressive (usually the lowest bound), holdout (for classes), or stability, which "
-            "trains on every row. Default: stability, where it applies.",
+            "trains on every row. Default: the first that applies.",
         ),
     ] = None,
     prediction: Annotated[
@@ -57,6 +62,7 @@ def certify(
             metavar="COLUMN", help="Its groups, such as patients, are independent, and rows are not."
         ),
     ] = None,
+    independent: Independent = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Draws the order of the rows.")] = 0,
     drop: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. Repeat for more.")
@@ -75,6 +81,10 @@ def certify(
             "--plan-bound", metavar="BOUND", help="Likewise, estimate the rows for this whole bound."
         ),
     ] = None,
+    assurance: Annotated[
+        str | None,
+        typer.Option(metavar="P", help="The chance that a planned study meets its target. Default: 0.8."),
+    ] = None,
     decimal: DecimalMark = None,
     dates: DateOrder = None,
     sheet: SheetName = None,
@@ -87,12 +97,14 @@ def certify(
     """Fit a model to a table, and bound its error on new rows.
 
     \b
-    stabsym certify diamonds.csv.gz --target price --range 0 20000 --method progressive --save model.json
-    stabsym certify scored.csv --target diagnosis --prediction predicted --loss error --group patient
+    stabsym certify diamonds.csv.gz --target price --range 0 20000 --save model.json
+    stabsym certify scored.csv --target diagnosis --prediction predicted --group patient
     """
     planning = gap is not None or bound is not None
     if gap is not None and bound is not None:
         raise InputError("Give --plan or --plan-bound, not both.")
+    if assurance is not None and not planning:
+        raise InputError("--assurance is for a plan. Add --plan or --plan-bound, or leave it out.")
     if planning and (save or holdout):
         raise InputError("--plan and --plan-bound fit no final model. Leave out --save and --holdout.")
     if prediction is not None and (save or holdout):
@@ -106,6 +118,7 @@ def certify(
     options: dict[str, Any] = {"label_range": label_range, "loss": loss, "delta": delta, "seed": seed}
     options |= {"drop": drop or (), "decimal": decimal, "dates": dates, "sheet": sheet, "encoding": encoding}
     options |= {"method": method, "prediction": prediction, "group": group, "header": header}
+    options |= {"independent": independent} | ({} if assurance is None else {"assurance": assurance})
     if planning:
         with progress_bar() as progress:
             estimate = plan(file, target, gap, bound=bound, progress=progress, **options)

@@ -45,6 +45,12 @@ def _checked_notation(context: typer.Context, pairs: list[str] | None) -> list[s
 
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Independent = Annotated[
+    bool,
+    typer.Option(
+        "--independent", help="The rows are independent, although a column suggests groups or time."
+    ),
+]
 TheoryFiles = Annotated[
     list[str] | None,
     typer.Option(

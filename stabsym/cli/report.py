@@ -9,6 +9,7 @@ from stabsym.cli.common import (
     DateOrder,
     DecimalMark,
     HeaderRow,
+    Independent,
     JsonFlag,
     SheetName,
     Symbols,
@@ -33,7 +34,7 @@ def report(
     label_range: Annotated[
         tuple[float, float] | None,
         typer.Option(
-            "--range", metavar="LO HI", help="The labels' range, known in advance. Default: the pilot's."
+            "--range", metavar="LO HI", help="The labels' range, known in advance. Default: as for certify."
         ),
     ] = None,
     directory: Annotated[
@@ -46,6 +47,7 @@ def report(
     drop: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. Repeatable.")
     ] = None,
+    independent: Independent = False,
     decimal: DecimalMark = None,
     dates: DateOrder = None,
     sheet: SheetName = None,
@@ -79,6 +81,7 @@ def report(
             delta=delta,
             seed=seed,
             drop=drop or (),
+            independent=independent,
             decimal=decimal,
             dates=dates,
             sheet=sheet,

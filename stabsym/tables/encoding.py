@@ -10,7 +10,7 @@ import numpy as np
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
-from stabsym.tables.identifiers import index_names, is_identifier
+from stabsym.tables.identifiers import index_names, is_distinct_text
 from stabsym.tables.levels import category_notices, class_notices, level_key, levels_of
 from stabsym.tables.spelling import (
     DATES,
@@ -219,15 +219,17 @@ def _contradictions(table: Table, name: str, style: str) -> list[str]:
 
 
 def fit_encoder(
-    pilot: Table, table: Table, names: Iterable[str], styles: dict[str, str], *, find_identifiers: bool
+    pilot: Table, table: Table, names: Iterable[str], styles: dict[str, str], counters: Iterable[str]
 ) -> tuple[Encoder, list[str]]:
     """An encoder for the named columns, and notices about those that it leaves out or doubts.
 
-    The whole `table` shapes no feature. It only shows which spellings the model has met.
+    The whole `table` shapes no feature. It only shows which spellings the model has met. `counters` are the
+    columns that number its rows.
     """
-    fields, identifiers, constants, notices = [], [], [], []
+    fields, constants, notices = [], [], []
     names, indexes = list(names), index_names(pilot)
-    for name in (name for name in names if name not in indexes):
+    identifiers = [name for name in counters if name not in names or name not in indexes]
+    for name in (name for name in names if name not in (*indexes, *identifiers)):
         column = pilot.columns[name]
         field = (
             _fit_measure(name, pilot, table, styles[name]) if name in styles else _fit_category(name, column)
@@ -239,7 +241,7 @@ def fit_encoder(
             notices.append(
                 f"Column {quoted(name)} is not read as numbers or dates: it has cells like {quoted(level)}."
             )
-        if find_identifiers and _is_identifier(field, pilot):
+        if isinstance(field, Category) and is_distinct_text(pilot, name):
             identifiers.append(name)
         else:
             fields.append(field)
@@ -282,14 +284,6 @@ def _fit_category(name: str, column: Column) -> Category | None:
     keys, codes = levels_of(column)
     levels = tuple(level for level, _ in Counter(keys[code] for code in codes).most_common(MAX_LEVELS))
     return Category(name, levels) if len(levels) > 1 else None
-
-
-def _is_identifier(field: Measure | Category, pilot: Table) -> bool:
-    if isinstance(field, Category):
-        return is_identifier(pilot, field.name, None)
-    return field.notation is NUMBERS and is_identifier(
-        pilot, field.name, field.read(pilot.columns[field.name])
-    )
 
 
 def _numeric_looking(field: Category) -> str | None:

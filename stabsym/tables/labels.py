@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from fractions import Fraction
 from math import isfinite
 from numbers import Real
 from typing import Any
@@ -29,22 +30,55 @@ class Labels:
     """One for each row of the table, NaN where the cell is blank."""
     low: float
     high: float
-    declared: bool = False
+    predictable: tuple[float, float]
+    """The range that a fitted stage's predictions are clipped to. It lies within [low, high]."""
+    doublings: int = 0
+    """How often the first rows' range was doubled to hold every label; 0 if the range was declared."""
     clipped: int = 0
     classes: tuple[Any, ...] = ()
     """Each in the user's own type, if the labels are classes."""
     names: tuple[str, ...] = ()
     """The classes as text."""
 
+    @property
+    def declared(self) -> bool:
+        """Whether the user fixed the range."""
+        return not (self.doublings or self.classes)
+
+
+def share_of_delta(doublings: int) -> Fraction:
+    """Return the share of δ that a range has. The shares sum to 1, so the labels may choose the range."""
+    return Fraction(1, 2**doublings)
+
 
 def numeric_labels(
     table: Table, target: str, style: str, first: Rows, declared: tuple[float, float] | None
 ) -> Labels:
-    """Without a declared range, the `first` rows give it."""
+    """Clip the labels to the declared range, or else double the `first` rows' range until it holds them all.
+
+    It is doubled at least once, since later rows nearly always reach further.
+    """
     values = read_numbers(table, target, style, "label")
-    low, high = _observed_range(values[first]) if declared is None else _checked_range(declared)
-    clipped = int(np.count_nonzero((values < low) | (values > high)))
-    return Labels(np.clip(values, low, high), low, high, declared is not None, clipped)
+    if declared is not None:
+        low, high = _checked_range(declared)
+        clipped = int(np.count_nonzero((values < low) | (values > high)))
+        return Labels(np.clip(values, low, high), low, high, (low, high), clipped=clipped)
+    seen = _observed_range(values[first])
+    start, end = (Decimal(repr(each)) for each in seen)
+    least, most, doublings = np.nanmin(values), np.nanmax(values), 0
+    while True:
+        doublings += 1
+        margin = (end - start) * (2**doublings - 1) / 2
+        low, high = _checked_range((float(start - margin), float(end + margin)))
+        if low <= least and most <= high:
+            return Labels(values, low, high, seen, doublings)
+
+
+def is_text(column: Column) -> bool:
+    """Return whether most of a column's cells are words, so that as labels they can only be classes."""
+    if not column.words:
+        return False
+    return bool(2 * np.isfinite(NUMBERS.read(column, ".")).sum() < column.filled.sum())
 
 
 def read_numbers(table: Table, name: str, style: str, noun: str) -> Floats:
@@ -117,7 +151,7 @@ def class_labels(table: Table, target: str, own: NDArray[Any] | None = None) -> 
         classes = tuple(map(int, numbers) if all(number.is_integer() for number in numbers) else numbers)
     values = np.full(len(table), np.nan)
     values[rows] = np.argsort(ranked)[places]
-    return Labels(values, -1.0, 1.0, classes=classes, names=names)
+    return Labels(values, -1.0, 1.0, (-1.0, 1.0), classes=classes, names=names)
 
 
 def with_exact_classes(table: Table, target: str, own: NDArray[Any]) -> Table:

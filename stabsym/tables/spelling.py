@@ -63,6 +63,11 @@ def count_of_colons(word: str) -> int:
     return word.count(":") if re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", word) else 0
 
 
+def is_calendar_date(word: str) -> bool:
+    """Return whether a word names a day, and not just a time of day or a duration."""
+    return any(form.fullmatch(word) for form in (_YEAR_FIRST, _YEAR_LAST, _NAMED_MONTH))
+
+
 def is_money(word: str) -> bool:
     return bool(re.search(_CURRENCY, word))
 

@@ -9,6 +9,7 @@ import pandas as pd
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
 from stabsym.tables.encoding import Encoder, fit_encoder, label_notices
+from stabsym.tables.identifiers import row_counters
 from stabsym.tables.labels import Labels, numeric_labels
 from stabsym.tables.levels import group_notices
 from stabsym.tables.order import Order, draw_order
@@ -28,7 +29,9 @@ def pilot_size(rows: int) -> int:
 class Split:
     target: str
     columns: tuple[str, ...]
-    """Those that a model may use."""
+    """Those that were offered as features."""
+    used: tuple[str, ...]
+    """Those of them that a model gets."""
     order: Order
     first: int
     """So many units, from the start of the order, gave the label range and hold the pilot."""
@@ -39,9 +42,14 @@ class Split:
     labels: Labels
     dropped: int
     """Rows with no label."""
-    repeated: int | None
-    """Rows that copy an earlier one in the label and every column used; None if there is no column."""
+    copies: Rows | None
+    """The rows that copy an earlier one in the label and every column used; None if there is no column."""
     notices: tuple[str, ...]
+
+    @property
+    def repeated(self) -> int | None:
+        """The number of `copies`."""
+        return None if self.copies is None else len(self.copies)
 
     @property
     def others(self) -> Rows:
@@ -63,11 +71,13 @@ def split_table(
     drop: Iterable[str] = (),
     size: Callable[[int], int] = pilot_size,
     encode: bool = True,
-    find_identifiers: bool = True,
+    find_counters: bool = True,
+    named: bool = True,
 ) -> Split:
     """`size` gives, from the number of units, how many of the first may make choices.
 
-    The labels are numbers, unless `classes` has them. Without `encode`, no other column is read.
+    The labels are numbers, unless `classes` has them. Without `encode`, no other column is read. `named` is
+    whether the columns' names are the user's.
     """
     if classes is not None and label_range is not None:
         given = option("label_range", flag="range")
@@ -83,14 +93,16 @@ def split_table(
     sample = table.take(pilot)
     styles = column_styles(sample, table, names if classes else [*names, target])
     labels = classes or numeric_labels(table, target, styles.get(target, ""), early, label_range)
-    encoder, choices = fit_encoder(sample, table, names, styles, find_identifiers=find_identifiers)
+    counters = row_counters(table, columns, named=named) if find_counters else []
+    encoder, choices = fit_encoder(sample, table, names, styles, counters)
     values, unreadable = encoder.read(table)
-    used = [field.name for field in encoder.fields] if encode else columns
+    used = [field.name for field in encoder.fields] if encode else [c for c in columns if c not in counters]
     notices = [*table.notices, *label_notices(table, target, styles, bool(classes))]
     notices += group_notices(group, table.columns[group]) if group else []
     return Split(
         target=target,
         columns=tuple(columns),
+        used=tuple(used),
         order=order,
         first=first,
         pilot=pilot,
@@ -98,7 +110,7 @@ def split_table(
         values=values,
         labels=labels,
         dropped=len(table) - len(order.rows),
-        repeated=_repeats(table, [target, *used], order.rows) if columns else None,
+        copies=_copies(table, [target, *used], order.rows) if used else None,
         notices=(*notices, *choices, *unreadable),
     )
 
@@ -106,7 +118,8 @@ def split_table(
 def require_columns(columns: Sequence[str], target: str) -> None:
     if not columns:
         raise InputError(
-            f"No column is left to predict {quoted(target)} from. Keep at least one other column."
+            f"No column is left to predict {quoted(target)} from. Keep at least one other column that "
+            "does not just number the rows."
         )
 
 
@@ -120,10 +133,10 @@ def _predictors(table: Table, target: str, group: str | None, drop: Iterable[str
     return [name for name in table.columns if name not in (target, group) and name not in dropped]
 
 
-def _repeats(table: Table, names: list[str], rows: Rows) -> int:
+def _copies(table: Table, names: list[str], rows: Rows) -> Rows:
     digests = np.zeros(len(table), dtype=np.uint64)
     for column in (table.columns[name] for name in names):
         digests = pd.util.hash_array(digests ^ column.numbers.view(np.uint64)) + column.codes.astype(
             np.uint64
         )
-    return len(rows) - len(pd.unique(digests[rows]))
+    return rows[pd.Index(digests[rows]).duplicated()]

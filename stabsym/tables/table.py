@@ -144,8 +144,6 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     indexes: tuple[str, ...] = ()
     """The names of a data frame's index. A Parquet file stores it among the columns."""
-    gaps: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
-    """The numbers of the rows that were skipped, in order."""
     header_row: int = 0
     headings: Mapping[int, list[str]] = field(default_factory=dict)
     """The cells of the rows of words just below the header, by row. One of them may be the true header."""

@@ -16,7 +16,8 @@ from stabsym.tables.options import Reading
 )
 def test_it_learns_is_covered_and_is_saved(draw, loss, method, tmp_path):
     classes = ("no", "yes") if loss == "error" else None
-    found = certify(draw(500, classes=classes), "y", loss=loss, method=method)
+    ends = (-3, 5) if loss == "squared" else None
+    found = certify(draw(500, classes=classes), "y", loss=loss, method=method, label_range=ends)
     found.save(tmp_path / "model")
     fresh = draw(5_000, seed=1, classes=classes)
     predictions = load_model(tmp_path / "model").predict(fresh)

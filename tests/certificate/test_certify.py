@@ -20,7 +20,8 @@ RANGE = (-3, 5)
 
 def certify_draw(draw, loss, rows, **options):
     table = draw(rows, classes=("no", "yes") if loss == "error" else None)
-    return table, certify(table, "y", loss=loss, label_range=None if loss == "error" else RANGE, **options)
+    ends = None if loss == "error" else RANGE
+    return table, certify(table, "y", loss=loss, label_range=ends, method="stability", **options)
 
 
 def cauchy(left, right):
@@ -62,7 +63,7 @@ def test_the_bound_is_theorem_d_written_out_again(draw, route, loss):
     expected = losses.mean() + slope * sqrt(u) * np.linalg.norm(e) / (2 * m) + sqrt(0.91 / 0.09 * variance)
 
     assert expected <= certificate.risk_bound <= expected * (1 + 1e-5)
-    assert certificate.loo_risk == pytest.approx(losses.mean())
+    assert certificate.measured_risk == pytest.approx(losses.mean())
     fitted = np.clip(offset + gram @ inverse @ centred, model.low, model.high)
     np.testing.assert_allclose(model.scores(split.values), fitted, atol=1e-7)
 
@@ -100,7 +101,13 @@ def test_the_other_rows_change_no_choice(draw, route, loss, tmp_path):
 
     def choices(rows):
         rows.to_csv(tmp_path / "rows.csv", index=False)
-        result = certify(tmp_path / "rows.csv", "y", loss=loss)
+        result = certify(
+            tmp_path / "rows.csv",
+            "y",
+            loss=loss,
+            method="stability",
+            label_range=None if loss == "error" else RANGE,
+        )
         model = result.model
         kernel = model.projection.tolist(), model.centres[:12].tolist()
         return (
@@ -110,7 +117,7 @@ def test_the_other_rows_change_no_choice(draw, route, loss, tmp_path):
             result.label_range,
             result.alpha,
             result.margin,
-            result.loo_risk,
+            result.measured_risk,
         )
 
     before, after = choices(table), choices(changed)
@@ -127,22 +134,28 @@ def test_diamonds():
     diamonds = pd.read_csv(files("stabsym") / "data" / "diamonds.csv.gz")
     kept_back = diamonds.sample(frac=0.2, random_state=0)
     certificate = certify(diamonds.drop(kept_back.index), "price", label_range=(0, 20_000))
-    assert abs(certificate.model.predict(kept_back) - kept_back.price).mean() < certificate.risk_bound < 370
+    assert abs(certificate.model.predict(kept_back) - kept_back.price).mean() < certificate.risk_bound < 320
 
 
 def test_a_small_table_is_told_how_many_rows_would_do(draw):
-    small = certify(draw(60), "y", label_range=RANGE)
+    small = certify(draw(60), "y", label_range=RANGE, method="stability")
     assert small.vacuous
     assert f"roughly {small.rows_needed:,} rows" in small.comparison
     assert "The method 'progressive' usually" in small.comparison
     assert 60 < small.rows_needed < 1_000
-    assert not certify(draw(2 * small.rows_needed), "y", label_range=RANGE).vacuous
+    assert not certify(draw(2 * small.rows_needed), "y", label_range=RANGE, method="stability").vacuous
 
 
 def test_labels_that_are_noise_are_never_certified_as_predictable(draw):
-    certificate = certify(draw(600).drop(columns="y"), "noise")
+    certificate = certify(draw(600).drop(columns="y"), "noise", method="stability")
     assert certificate.vacuous
     assert "say little" in certificate.comparison
+
+
+def range_for(loss, table):
+    """The squared loss needs one."""
+    reach = table.y.abs().max() or 1
+    return (-reach, reach) if loss == "squared" else None
 
 
 EDGES = {
@@ -165,9 +178,13 @@ EDGES = {
 @pytest.mark.parametrize("edge", EDGES)
 def test_degenerate_tables_get_an_answer(draw, route, edge, loss):
     table = EDGES[edge](draw(400))
-    certificate = certify(table, "y", loss=loss)
+    certificate = certify(table, "y", loss=loss, method="stability", label_range=range_for(loss, table))
     low, high = certificate.label_range
-    assert certificate.loo_risk <= certificate.risk_bound <= 1.001 * (high - low) ** (1 + (loss == "squared"))
+    assert (
+        certificate.measured_risk
+        <= certificate.risk_bound
+        <= 1.001 * (high - low) ** (1 + (loss == "squared"))
+    )
     assert np.isfinite(certificate.model.predict(table)).all()
     assert json.loads(json.dumps(certificate.to_dict(), allow_nan=False))["vacuous"] == (
         "vacuous" in str(certificate)
@@ -179,21 +196,23 @@ def test_degenerate_tables_get_an_answer(draw, route, edge, loss):
 def test_degenerate_tables_get_a_progressive_answer(draw, edge):
     table = EDGES[edge](draw(130))
     for loss in ("absolute", "squared"):
-        certificate = certify(table, "y", loss=loss, method="progressive", holdout=True)
+        certificate = certify(table, "y", loss=loss, holdout=True, label_range=range_for(loss, table))
         assert certificate.measured_risk <= certificate.risk_bound
         assert np.isfinite(certificate.model.predict(table)).all()
-        assert json.loads(json.dumps(certificate.to_dict(), allow_nan=False))["loo_risk"] is None
+        assert json.loads(json.dumps(certificate.to_dict(), allow_nan=False))["method"] == "progressive"
 
 
 def test_the_text_states_what_voids_the_bound(draw):
     table = draw(100).iloc[[*range(100)] * 2].reset_index(drop=True)
     table.loc[:2, "y"] = np.nan
-    certificate = certify(table.rename(columns={"y": "<b>$y"}), "<b>$y", label_range=(-1, 1))
+    certificate = certify(
+        table.rename(columns={"y": "<b>$y"}), "<b>$y", label_range=(-1, 1), independent=True
+    )
     words = " ".join(str(certificate).split())
     clipped = (table.y.abs() > 1).sum()
     for fact in ("97 of 197 rows (49.2%)", f"[-1, 1]: {clipped} of 197", "none: 3", "model-derived", "δ/K"):
         assert fact in words
-    assert r"\<b\>\$y" in certificate._repr_markdown_()
+    assert r"&lt;b&gt;\$y" in certificate._repr_markdown_()
 
 
 def test_printed_bounds_round_up():
@@ -226,6 +245,6 @@ def test_a_hold_out_spends_its_delta_and_no_more(draw, options):
 
 
 def test_the_attributes_are_the_json_fields(draw):
-    certificate = certify(draw(20), "y", loss="squared")
+    certificate = certify(draw(20), "y", loss="squared", label_range=RANGE)
     assert all(hasattr(certificate, name) for name in certificate.to_dict())
     assert (certificate.classes, certificate.rmse_bound**2) == (None, pytest.approx(certificate.risk_bound))

@@ -18,7 +18,7 @@ def test_the_recorded_command_reproduces_the_certificate(cli):
     certificate = certify("rows.csv", "y", label_range=(-3, 4.5), **options)
     printed = json.loads(cli(*certificate.command, "--json").stdout)
     assert printed == certificate.to_dict()
-    assert {"risk_bound", "loo_risk", "delta", "rows", "alpha", "vacuous", "assumptions"} <= set(printed)
+    assert {"risk_bound", "measured_risk", "delta", "rows", "alpha", "vacuous", "assumptions"} <= set(printed)
     assert printed["rmse_bound"] ** 2 == pytest.approx(printed["risk_bound"])
 
 

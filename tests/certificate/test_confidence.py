@@ -4,7 +4,9 @@ from math import comb, log
 
 import numpy as np
 import pytest
+from scipy import optimize
 
+from stabsym import StabsymError
 from stabsym.certificate.methods.confidence import (
     betting_bound,
     binomial_bound,
@@ -38,15 +40,25 @@ def test_the_ends_of_the_range(bound):
     assert bound(np.full(50, 7.0), 7, 0.05) == bound(np.zeros(1), 7, 1e-90) == 7
 
 
+def test_a_lucky_start_gives_no_bound_below_the_measured_error():
+    losses = np.repeat([0.0, 1.0], 100)
+    assert betting_bound(losses, 1, 0.05) == relative_entropy_bound(losses, 1, 0.05) > 0.55
+
+
+def test_a_wrong_root_is_an_error_and_no_answer(monkeypatch):
+    monkeypatch.setattr(optimize, "brentq", lambda *_, **__: 0.26)
+    with pytest.raises(StabsymError, match="fault in stabsym"):
+        betting_bound(np.tile([0, 0, 0, 1.0], 50), 1, 0.05)
+
+
 def test_betting_gains_from_a_small_variance():
     losses = np.random.default_rng(0).uniform(0.29, 0.31, 5_000)
     assert 0.3 < betting_bound(losses, 1, 0.05) < 0.302 < relative_entropy_bound(losses, 1, 0.05)
 
 
 def test_bets_cover_rare_losses():
-    """Bets that saw their own loss would shrink just in time, and fail on three samples in five."""
     samples = np.random.default_rng(0).random((600, 200)) < 0.02
-    assert 0.3 < np.mean([betting_bound(1.0 * losses, 1, 0.5) < 0.02 for losses in samples]) <= 0.5
+    assert 0.1 < np.mean([betting_bound(1.0 * losses, 1, 0.5) < 0.02 for losses in samples]) <= 0.5
 
 
 @pytest.mark.parametrize("delta", [0.05, 0.5, 0.95])

@@ -63,7 +63,7 @@ def test_groups_are_those_of_certify(draw):
     table = draw(200).drop(columns="kind").assign(team=[f"t{row % 40}" for row in range(200)])
     regressor = CertifiedRegressor(estimator=Ridge()).fit(table[["x", "noise"]], table.y, groups=table.team)
     assert regressor.certificate_.to_dict() == certify(table, "y", estimator=Ridge(), group="team").to_dict()
-    with pytest.warns(UserWarning, match="'user_id'"):
+    with pytest.raises(InputError, match=r"'user_id'.*groups="):
         regressor.fit(table[["x"]].assign(user_id=np.arange(200) // 2), table.y)
 
 

@@ -35,7 +35,7 @@ def test_a_pipeline_with_a_search_gets_the_users_own_columns(draw):
     predictions = found.model.predict(fresh[["y", "kind", "x"]])
     assert abs(predictions - fresh.y).mean() < found.risk_bound < found.holdout.betting_bound
     assert (found.method, found.features, found.training_rows) == ("progressive", ("x", "kind"), 900)
-    assert (found.loo_risk, found.alpha, found.pilot_rows, found.command) == (None, None, None, ())
+    assert (found.alpha, found.pilot_rows, found.command) == (None, None, ())
     for fact in ("progressive validation", "900 of 1,000", "GridSearchCV pipeline", "refit", "first 400"):
         assert fact in words(found)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(found)).model.predict(fresh), predictions)
@@ -113,7 +113,7 @@ class Faulty(BaseEstimator):
         ({"estimator": Ridge}, r"Pass an instance: Ridge\(\)"),
         ({"estimator": "lightgbm"}, "has no fit"),
         ({"estimator": SVR(kernel="precomputed")}, "precomputed"),
-        ({"estimator": LogisticRegression()}, "is a classifier"),
+        ({"estimator": LogisticRegression(), "loss": "absolute"}, "is a classifier"),
         ({"estimator": Ridge(), "target": "kind", "loss": "error"}, "is a regressor"),
         (
             {"estimator": Ridge(), "method": "stability"},
@@ -161,7 +161,7 @@ def test_finished_numbers_are_clipped_and_all_scored(tmp_path):
         None,
     )
     assert found.repeated_rows is None
-    assert "Warning: predictions outside the range: 500" in words(found)
+    assert "labels and predictions clipped to [0, 4]" in found.statement
     with pytest.raises(InputError, match="no model to save"):
         found.save(tmp_path / "model")
 
@@ -191,40 +191,13 @@ def test_every_group_counts_the_same():
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "warned"),
-    [
-        ("patient_id", np.arange(200) // 2, True),
-        ("CustomerID", np.arange(200) // 4, True),
-        ("place", [f"town {row % 50}" for row in range(200)], True),
-        ("patient_id", np.arange(200), False),
-        ("age", np.arange(200) // 2, False),
-        ("site", np.arange(200) % 3, False),
-        ("day", np.datetime64("2024-01-01") + np.arange(200) // 2, False),
-    ],
-)
-def test_a_repeating_identifier_is_warned_of_even_if_dropped(draw, name, cells, warned):
-    table, options = draw(200).assign(**{name: cells}), {"estimator": Ridge(), "drop": [name, "kind"]}
-    found = certify(table, "y", **options)
-    assert (f"repeats among the rows: '{name}'" in words(found)) == warned
-    assert ("The bound may be false" in found.comparison) == warned
-    if warned:
-        assert not certify(table, "y", group=name, **options).notices
-
-
-def test_a_row_number_that_the_estimator_gets_is_warned_of(draw):
-    table = draw(200)[["x", "y"]].sort_values("y").assign(line=range(200))
-    [notice] = certify(table, "y", estimator=Ridge()).notices
-    assert "a row's number: 'line'" in notice
-
-
-@pytest.mark.parametrize(
     "classes", [(0, 1), (False, True), ("01", "02"), (0.5, 2.0), (2, 10, 33), ("x", 7, 8)]
 )
 def test_predicted_classes_keep_their_type(draw, classes, tmp_path):
     table = draw(120)
     table["y"] = pd.Series([classes[place] for place in pd.qcut(table.x, len(classes), labels=False)])
     found = certify(table, "y", loss="error")
-    assert found.method == ("stability" if len(classes) == 2 else "holdout")
+    assert found.method == "holdout"
     assert list(found.classes) == found.to_dict()["classes"]
     found.save(tmp_path / "model")
     for model in (found.model, load_model(tmp_path / "model")):
@@ -248,7 +221,9 @@ def test_an_estimator_with_many_classes(draw):
     assert json.loads(json.dumps(found.to_dict()))["class_errors"][0]["label"] == "-6"
 
 
-@pytest.mark.parametrize("options", [{}, {"estimator": DummyClassifier()}], ids=["stability", "holdout"])
+@pytest.mark.parametrize(
+    "options", [{"method": "stability"}, {"estimator": DummyClassifier()}], ids=["stability", "holdout"]
+)
 def test_a_constant_model_is_called_that(draw, options):
     table = draw(400).assign(y=["No"] * 388 + ["Yes"] * 12)
     found = certify(table, "y", loss="error", **options)

@@ -22,10 +22,12 @@ def test_a_loaded_model_predicts_the_same_bits(draw, route, loss, tmp_path):
     assert json.loads((tmp_path / "model").read_text())["certificate"] == certificate.to_dict()
 
 
-@pytest.mark.parametrize("loss", ["absolute", "error"])
-def test_models_of_format_1_still_predict_what_they_did(loss):
+@pytest.mark.parametrize(
+    ("version", "loss"), [(1, "absolute"), (1, "error"), (2, "absolute"), (2, "squared"), (2, "error")]
+)
+def test_released_model_files_still_predict_what_they_did(version, loss):
     """These files stand for what users have stored. Never write them again."""
-    stored = Path(__file__).parent / "format-1"
+    stored = Path(__file__).parent / f"format-{version}"
     rows = pd.read_csv(stored / "rows.csv")
     predictions = load_model(stored / f"{loss}.json").predict(stored / "rows.csv")
     assert predictions.tolist() == pytest.approx(rows[loss].tolist())
@@ -60,7 +62,7 @@ def test_a_format_1_file_with_a_good_checksum_must_still_make_sense(tmp_path):
     ("damage", "message"),
     [
         (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: text.replace('"weights": [1.0]', '"weights": [1]'), "damaged"),
+        (lambda text: text.replace('"classes": []', '"classes": ""'), "damaged"),
         (lambda text: text.replace('"delta": 0.05', '"delta": 0.01'), "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: "[]", "not a stabsym model"),
@@ -90,7 +92,7 @@ def test_a_damaged_or_newer_file_is_refused(draw, tmp_path, damage, message):
 def test_new_rows_may_be_spelt_another_way(draw, tmp_path):
     days = np.datetime64("2024-01-01") + np.arange(200) * 7 % 90
     table = draw(200).assign(day=days).round({"x": 3})
-    model = certify(table, "y").model
+    model = certify(table, "y", independent=True).model
     table.to_csv(tmp_path / "all.csv", sep=";", decimal=",", date_format="%m/%d/%Y", index=False)
     np.testing.assert_array_equal(model.predict(tmp_path / "all.csv"), model.predict(table))
 

@@ -4,7 +4,7 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 from stabsym import InputError, certify, plan
@@ -35,8 +35,8 @@ def classes(draw, count, seed):
 
 
 CASES = {
-    "stability": (plain, 0.45, RANGE),
-    "built-in, progressive": (plain, 0.3, RANGE | {"method": "progressive"}),
+    "stability": (plain, 0.45, RANGE | {"method": "stability"}),
+    "built-in, progressive": (plain, 0.3, RANGE),
     "estimator": (numeric, 0.49, RANGE | {"estimator": KNeighborsRegressor(15)}),
     "estimator, hold-out": (
         numeric,
@@ -63,8 +63,8 @@ def test_a_planned_bound_comes_true(draw, case):
 
 @pytest.mark.parametrize("gap", [0.15, 0.8], ids=["larger than the file", "smaller than the file"])
 def test_a_planned_gap_comes_true(draw, gap):
-    estimate = plan(draw(600), "y", gap, **RANGE)
-    found = certify(draw(estimate.rows, seed=1), "y", **RANGE)
+    estimate = plan(draw(600), "y", gap, method="stability", **RANGE)
+    found = certify(draw(estimate.rows, seed=1), "y", method="stability", **RANGE)
     assert found.gap == pytest.approx(gap, rel=0.3)
     assert gap < estimate.expected_bound == pytest.approx(found.risk_bound, rel=0.25)
     assert str(estimate).startswith("Estimate")
@@ -72,8 +72,11 @@ def test_a_planned_gap_comes_true(draw, gap):
 
 def test_a_plan_allows_for_the_small_pilot_of_a_small_table():
     """Fifty rows learn a much worse kernel than the whole file does."""
-    diamonds, known = pd.read_csv(files("stabsym") / "data" / "diamonds.csv.gz"), {"label_range": (0, 20_000)}
-    estimate = plan(diamonds.sample(1_000, random_state=0), "price", 1_500, **known)
+    diamonds, known = (
+        pd.read_csv(files("stabsym") / "data" / "diamonds.csv.gz"),
+        {"label_range": (0, 20_000), "method": "stability"},
+    )
+    estimate = plan(diamonds.sample(1_000, random_state=0), "price", 1_500, assurance=0.5, **known)
     found = [certify(diamonds.sample(estimate.rows, random_state=k), "price", **known) for k in range(1, 7)]
     assert np.mean([each.gap for each in found]) == pytest.approx(1_500, rel=0.1)
     assert np.mean([each.risk_bound for each in found]) == pytest.approx(estimate.expected_bound, rel=0.1)
@@ -88,11 +91,45 @@ def test_a_bound_below_the_noise_is_out_of_reach(draw, cli, tmp_path):
     assert "out of reach" in " ".join(done.stdout.split())
 
 
+def heavy(count, seed):
+    """A finished model whose errors have a Pareto tail, which a small file mostly misses."""
+    rng = np.random.default_rng(seed)
+    guess = rng.uniform(size=count)
+    return pd.DataFrame({"guess": guess, "y": guess + rng.pareto(3, count)})
+
+
+@pytest.mark.parametrize(("assurance", "least", "most"), [(0.05, 0, 20), (0.8, 28, 40)])
+def test_planned_studies_succeed_as_often_as_assured(assurance, least, most):
+    options, met = {"prediction": "guess", "label_range": (0, 12), "loss": "squared"}, 0
+    for seed in range(8):
+        estimate = plan(heavy(500, seed), "y", 0.12, assurance=assurance, **options)
+        assert estimate.rows_range[0] <= estimate.rows <= estimate.rows_range[1]
+        studies = (heavy(estimate.rows, [seed, study, 1]) for study in range(5))
+        met += sum(certify(rows, "y", **options).gap <= 0.12 for rows in studies)
+    assert least <= met <= most
+
+
+def test_a_plan_allows_for_a_range_that_grows_with_the_table():
+    options = {"estimator": LinearRegression()}
+    sizes = [plan(heavy(500, seed), "y", 0.05, **options).rows for seed in range(10)]
+    gaps = [certify(heavy(rows, [seed, 1]), "y", **options).gap for seed, rows in enumerate(sizes)]
+    assert sum(gap <= 0.05 for gap in gaps) >= 7 and np.median(gaps) > 0.01
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"assurance": 80}, "assurance is 80"), ({"loss": "squared"}, "label_range")]
+)
+def test_a_plan_names_what_it_cannot_use(draw, options, cause):
+    with pytest.raises(InputError, match=cause):
+        plan(draw(200), "y", 0.1, **options)
+
+
 def test_a_plan_follows_its_closed_form(draw):
-    estimate = plan(draw(300), "y", "1/1000", **RANGE).to_dict()
+    estimate = plan(draw(300), "y", "1/1000", method="stability", **RANGE).to_dict()
     u, r0, e = (estimate["values"][name] for name in ("u", "R_0", "e_rms"))
     constant = sqrt(u) * e / 2 + sqrt(0.955 / 0.045 * r0 * ((1 + u) ** 2 + (1 + 2 * u) ** 2 * u / 4))
-    assert 1 <= estimate["rows"] / ((constant / 0.001) ** 2 + 4_000) < 1.1
+    assert 1 <= estimate["rows"] / ((constant / estimate["values"]["epsilon"]) ** 2 + 4_000) < 1.1
+    assert estimate["values"]["epsilon"] <= 0.001
 
 
 @pytest.mark.parametrize(

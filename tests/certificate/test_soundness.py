@@ -31,8 +31,18 @@ class Spy(BaseEstimator):
 def test_no_stage_sees_a_row_that_scores_it(group, loss, method, count):
     rng = np.random.default_rng(0)
     teams = rng.integers(40, size=300)
-    table = pd.DataFrame({"row": range(300), "copy": teams, "team": teams, "y": rng.integers(3, size=300)})
-    certificate = certify(table, "y", estimator=Spy(), loss=loss, method=method, group=group)
+    table = pd.DataFrame(
+        {"row": np.arange(300) / 2, "copy": teams, "team": teams, "y": rng.integers(3, size=300)}
+    )
+    certificate = certify(
+        table,
+        "y",
+        estimator=Spy(),
+        loss=loss,
+        method=method,
+        group=group,
+        label_range=None if loss == "error" else (0, 2),
+    )
     spies, unit = certificate.model.estimators, "copy" if group else "row"
     assert len(spies) == count
     earlier = set(spies[0].seen_[unit])
@@ -63,7 +73,8 @@ def test_later_rows_change_nothing_in_an_earlier_stage(draw, group, loss, method
     changed = table.astype(object)
     changed.loc[later, ["x", "noise", "kind"]] = ["1.234,5", "a word", 7]
     changed.loc[later, "y"] = "a third class" if loss == "error" else 1e6
-    options = {"loss": loss, "method": method, "group": group}
+    options = {"loss": loss, "method": method, "group": group, "independent": True}
+    options |= {"label_range": (-3, 5)} if loss == "squared" else {}
     before, after = (certify(rows, "y", **options) for rows in (table.astype(object), changed))
     untouched = tenths - 3 if method == "progressive" else 1
 
@@ -83,7 +94,7 @@ def test_a_files_columns_are_typed_on_the_first_rows_alone(draw, tmp_path):
     table.to_csv(tmp_path / "after.csv", index=False)
     before, after = (certify(tmp_path / name, "y", estimator=Spy()) for name in ("before.csv", "after.csv"))
     pd.testing.assert_frame_equal(before.model.estimators[0].seen_, after.model.estimators[0].seen_)
-    assert before.label_range == after.label_range
+    assert (before.model.low, before.model.high) == (after.model.low, after.model.high)
 
 
 def test_the_order_of_groups_does_not_know_their_sizes():
@@ -98,19 +109,19 @@ def test_the_order_of_groups_does_not_know_their_sizes():
 def test_the_bound_is_theorem_p_written_out_again(group, loss, power):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
-        {"row": range(3_000), "team": rng.integers(900, size=3_000), "y": rng.normal(size=3_000)}
+        {"row": np.arange(3_000) / 2, "team": rng.integers(900, size=3_000), "y": rng.normal(size=3_000)}
     )
 
     class Wild(Spy):
         def predict(self, X):
-            return 3 * super().predict(X) + X.row.to_numpy() % 2
+            return 3 * super().predict(X) + 2 * X.row.to_numpy() % 2
 
     found = certify(table, "y", estimator=Wild(), loss=loss, group=group, label_range=(-1, 1), delta=0.1)
     order = draw_order(read_table(table), "y", group, 0)
     table.loc[order.rows, "place"] = order.places
     shares, owners = [], []
     for number, stage in enumerate(found.model.estimators):
-        rows = table.loc[stage.asked_[0].row]
+        rows = table.loc[2 * stage.asked_[0].row]
         losses = abs(stage.predict(rows).clip(-1, 1) - rows.y.clip(-1, 1)) ** power
         means = (losses / 2**power).groupby(rows.place).mean()
         shares, owners = [*shares, *means], [*owners, *[number] * len(means)]

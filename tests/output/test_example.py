@@ -57,11 +57,8 @@ def test_the_other_rows_change_no_choice(frame, example):
     changed.loc[example.split.others, ["x", "y"]] *= 7
     other = example_of(changed)
     assert other.bandwidth == example.bandwidth
+    assert other.split.labels.predictable == example.split.labels.predictable
     assert all((a.gaps == b.gaps).all() for a, b in zip(other.minima, example.minima, strict=True))
-    assert (other.split.labels.low, other.split.labels.high) == (
-        example.split.labels.low,
-        example.split.labels.high,
-    )
     assert not np.allclose(other.test_errors, example.test_errors)
 
 

@@ -98,7 +98,10 @@ CASES = {
         lambda: stabsym.verify("beta", claim="C*M*kappa^2/(m*lambda)", best="C", examples=10),
         ["needs a larger constant", "C must be above", "bound from below"],
     ),
-    "certify": (lambda: stabsym.certify(table(), "y", loss="squared", holdout=True), ["RMSE", "independent"]),
+    "certify": (
+        lambda: stabsym.certify(table(), "y", loss="squared", label_range=(-9, 9), holdout=True),
+        ["RMSE", "independent"],
+    ),
     "classes": (
         lambda: stabsym.certify(
             table().assign(y=lambda t: np.where(t.x > 0.5, "R&D", "$")), "y", loss="error"

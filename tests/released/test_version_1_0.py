@@ -76,7 +76,7 @@ def test_flags(cli, command):
         ("simulation", "verify eq9-failure --examples 10"),
         ("errata", "verify errata"),
         ("certify", "certify table.csv --target y --holdout"),
-        ("plan", "certify table.csv --target y --plan 0.1"),
+        ("plan", "certify table.csv --target y --plan 0.1 --method stability"),
     ],
 )
 def test_json_keys(cli, table, tmp_path, monkeypatch, result, command):
@@ -203,9 +203,9 @@ def test_a_users_own_derivation():
     assert (stabsym.prove(d).proved, stabsym.prove(d).cited) == (True, ("a theorem",))
 
 
-def test_certify_with_no_new_option_is_theorem_d(table, tmp_path):
-    certificate = stabsym.certify(table, "y")
-    assert certificate.risk_bound == pytest.approx(certificate.loo_risk + certificate.gap)
+def test_theorem_d_is_there_on_request(table, tmp_path):
+    certificate = stabsym.certify(table, "y", method="stability")
+    assert certificate.risk_bound == pytest.approx(certificate.measured_risk + certificate.gap)
     assert (certificate.rows, certificate.pilot_rows, certificate.alpha > 0) == (200, 50, True)
     certificate.save(tmp_path / "model.json")
     assert (

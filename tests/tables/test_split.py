@@ -81,12 +81,14 @@ def test_dropped_clipped_and_repeated_rows_are_counted():
     assert sorted([*parts.pilot, *parts.others]) == list(range(10, ROWS))
 
 
-def test_the_default_range_is_the_pilots_rounded_outwards():
+def test_the_default_range_is_the_pilots_rounded_outwards_and_doubled():
     table = frame()
     parts = split(table)
-    assert 0 <= table.y[parts.pilot].min() - parts.labels.low < 1e-4
-    assert 0 <= parts.labels.high - table.y[parts.pilot].max() < 1e-4
-    assert parts.labels.high == round(parts.labels.high, 4)
+    low, high = parts.labels.predictable
+    assert 0 <= table.y[parts.pilot].min() - low < 1e-4
+    assert 0 <= high - table.y[parts.pilot].max() < 1e-4
+    assert high == round(high, 4)
+    assert parts.labels.high - parts.labels.low == pytest.approx(2 * (high - low))
 
 
 def test_extreme_features_stay_finite():

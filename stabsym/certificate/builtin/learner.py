@@ -73,8 +73,8 @@ class KernelLearner:
                 centres=nystrom.landmarks,
                 coefficients=targets.scale * (nystrom.whitener @ fitter.solve()),
                 offsets=targets.offsets,
-                low=split.labels.low,
-                high=split.labels.high,
+                low=split.labels.predictable[0],
+                high=split.labels.predictable[1],
                 classes=tuple(split.labels.classes[place] for place in targets.classes),
             )
             found = stage.decisions(split.values[order.between(start, stop)], progress, f"Scoring {title}")

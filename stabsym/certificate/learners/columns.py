@@ -28,7 +28,7 @@ class OwnColumns:
     def of(cls, source: Any, places: list[int]) -> Self:
         present = _names(source)
         if present is None:
-            return cls(None, tuple(places), source.shape[1])
+            return cls(None, tuple(places), np.shape(source)[1])
         return cls(tuple(present[place] for place in places), tuple(places), len(present))
 
     def select(self, source: Any, reading: Reading) -> Any:
@@ -36,6 +36,8 @@ class OwnColumns:
             raise InputError("This estimator was fitted to a frame or an array. Give it one like that.")
         if isinstance(source, np.ndarray) and source.dtype.names:
             source = pd.DataFrame(source)
+        if self.places is not None and isinstance(source, list):
+            source = np.asarray(source)
         if self.names is not None and (present := _names(source)) is not None:
             for name in self.names:
                 if name not in present:

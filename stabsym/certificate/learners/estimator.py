@@ -1,22 +1,27 @@
 """A user's scikit-learn-style estimator. Each stage fits a fresh clone, and is handed earlier rows only."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
+from inspect import getclosurevars
 from itertools import pairwise
 from reprlib import repr as shortened
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from stabsym.certificate.learners.base import Fits, class_array
 from stabsym.certificate.learners.columns import OwnColumns, ReadColumns
 from stabsym.core.errors import InputError
+from stabsym.core.keywords import option
 from stabsym.core.result import Progress
 from stabsym.core.workers import return_as
 from stabsym.tables.labels import Labels
@@ -36,7 +41,12 @@ def tags_of(estimator: Any) -> Any:
     return get_tags(estimator) if has_tags else None
 
 
-def require_estimator(estimator: Any, loss: str) -> None:
+def kind_of(estimator: Any) -> str | None:
+    """Return "classifier" or "regressor", if the estimator says which it is."""
+    return getattr(tags_of(estimator), "estimator_type", None)
+
+
+def require_estimator(estimator: Any, loss: str | None) -> None:
     """Without `get_params` there is no clone, and a copy might remember the rows that score it."""
     if isinstance(estimator, type):
         raise InputError(f"The estimator is a class. Pass an instance: {estimator.__name__}().")
@@ -45,17 +55,64 @@ def require_estimator(estimator: Any, loss: str) -> None:
             f"The estimator {shortened(estimator)} has no {' or '.join(lacking)} method. Give one that "
             "follows scikit-learn's conventions, or certify a finished model by its column of predictions."
         )
+    name = type(estimator).__name__
+    with _blaming(f"{name} cannot be cloned"):
+        fresh = clone(estimator)
+    if (fitted := next(_fitted_parts(fresh, {}), None)) is not None:
+        raise InputError(
+            f"The estimator holds a {type(fitted).__name__} that is already fitted, and may have seen these "
+            "rows. Give it unfitted. Or, if it was fitted to other rows, put the finished model's "
+            f"predictions in a column and name that with {option('prediction')}."
+        )
     if (tags := tags_of(estimator)) is None:
         return
-    name = type(estimator).__name__
     if tags.input_tags.pairwise:
         raise InputError(
             f"{name} takes a precomputed matrix, whose columns are other rows. Give it features."
         )
-    if tags.estimator_type == "classifier" and loss != "error":
-        raise InputError(f"{name} is a classifier. Use loss='error', or CertifiedClassifier.")
+    if tags.estimator_type == "classifier" and loss not in (None, "error"):
+        raise InputError(
+            f"{name} is a classifier, so its loss is 'error'. Leave out the loss, or use CertifiedClassifier."
+        )
     if tags.estimator_type == "regressor" and loss == "error":
         raise InputError(f"{name} is a regressor, and the loss 'error' needs a classifier.")
+
+
+def _fitted_parts(part: Any, seen: dict[int, Any]) -> Iterator[Any]:
+    """Yield whatever in a clone is still fitted: a frozen step, or a model that a step calls."""
+    if id(part) in seen or isinstance(part, type):
+        return
+    seen[id(part)] = part
+    inner: Iterable[Any] = ()
+    if hasattr(part, "get_params"):
+        # By scikit-learn's convention, only fitting sets an attribute whose name ends in an underscore.
+        parameters = part.get_params(deep=False)
+        # Some set such an attribute to None, 0 or an empty list when they are made.
+        learnt = (
+            name not in parameters
+            and value is not None
+            and not (isinstance(value, list | dict | int | float) and not value)
+            for name, value in getattr(part, "__dict__", {}).items()
+            if name.endswith("_") and not name.startswith("_")
+        )
+        if isinstance(part, FrozenEstimator) or any(learnt):
+            yield part
+        inner = parameters.values()
+    elif isinstance(part, dict | list | tuple):
+        inner = part.values() if isinstance(part, dict) else part
+    elif isinstance(part, partial):
+        inner = (part.func, part.args, part.keywords)
+    elif isinstance(part, MethodType):
+        inner = (part.__self__,)
+    elif isinstance(part, FunctionType):
+        variables = getclosurevars(part)
+        inner = [
+            each
+            for each in (*variables.globals.values(), *variables.nonlocals.values())
+            if hasattr(each, "fit")
+        ]
+    for each in inner:
+        yield from _fitted_parts(each, seen)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -147,7 +204,7 @@ class EstimatorLearner:
 
     def fit(self, order: Order, cuts: Sequence[int], progress: Progress) -> Fits:
         labels = self.labels
-        empty = EstimatorModel((), (), labels.low, labels.high, labels.classes, self.columns)
+        empty = EstimatorModel((), (), *labels.predictable, labels.classes, self.columns)
         tasks = (self._task(empty, order, *span) for span in pairwise(cuts))
         progress("Fitting the stages", 0, len(cuts) - 1)
         estimators, predictions = [], []
@@ -163,8 +220,7 @@ class EstimatorLearner:
         labels = self.labels.values[earlier]
         if model.classes:
             labels = class_array(model.estimator_classes)[labels.astype(np.intp)]
-        with _blaming(f"{type(self.estimator).__name__} cannot be cloned"):
-            fresh = clone(self.estimator)
+        fresh = clone(self.estimator)
         return delayed(_fit_stage)(
             model, fresh, _safe_indexing(self.rows, earlier), labels, _safe_indexing(self.rows, scored)
         )

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from stabsym.certificate.doubts import WARNING
 from stabsym.certificate.learners.base import Fits
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress
@@ -59,9 +58,7 @@ def _numbers(table: Table, column: str, split: Split) -> tuple[Floats, tuple[str
     clipped = np.clip(given, split.labels.low, split.labels.high)
     if not (moved := np.count_nonzero((given != clipped)[split.order.rows])):
         return clipped, ()
-    return clipped, (
-        f"{WARNING} predictions outside the range: {moved:,}. The bound holds only if you clip them too.",
-    )
+    return clipped, (f"Predictions outside the range, which were clipped to it: {moved:,}.",)
 
 
 def _classes(table: Table, column: str, split: Split) -> tuple[Floats, tuple[str, ...]]:

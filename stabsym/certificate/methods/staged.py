@@ -16,6 +16,7 @@ from stabsym.certificate.learners.base import Fits, Learner
 from stabsym.certificate.methods.confidence import (
     betting_bound,
     binomial_bound,
+    contradiction,
     expected_gap,
     progressive_bound,
     relative_entropy_bound,
@@ -28,6 +29,8 @@ from stabsym.core.rounding import double_above, double_below
 from stabsym.tables.table import Floats, Rows
 
 _FIRST_TENTHS = 4
+_KNOTS = 9
+_ROUNDING = 1e-12
 _ULPS_PER_STAGE = 4
 """Covers the rounding of a stage's weight, of its product with a prediction, and of the sum."""
 
@@ -70,7 +73,7 @@ def progressive(problem: Problem, learner: Learner, cuts: Sequence[int], progres
     """Theorem P. The loss must be convex, since the model is the stages' average."""
     scored = _score(problem, learner, cuts, progress)
     losses, labels = np.concatenate(scored.losses), problem.split.labels
-    bound, bets = progressive_bound(losses, problem.largest_loss, double_below(problem.delta))
+    bound, bets = progressive_bound(losses, problem.largest_loss, double_below(problem.method_delta))
     weights = np.add.reduceat(bets, np.subtract(cuts[:-1], cuts[0])) / bets.sum()
     averaging = _ULPS_PER_STAGE * len(weights) * np.spacing(max(-labels.low, labels.high))
     bound += problem.allowance(float(averaging))
@@ -79,7 +82,7 @@ def progressive(problem: Problem, learner: Learner, cuts: Sequence[int], progres
 
 def holdout(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Progress) -> Evidence:
     scored = _score(problem, learner, cuts, progress)
-    [losses], delta = scored.losses, double_below(problem.delta)
+    [losses], delta = scored.losses, double_below(problem.method_delta)
     if is_binomial(problem):
         bound = binomial_bound(losses.sum(), len(losses), delta)
     else:
@@ -95,22 +98,30 @@ def is_binomial(problem: Problem) -> bool:
 def compare_holdout(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Progress) -> Holdout:
     """What a plain hold-out would have certified."""
     scored = _score(problem, learner, cuts, progress)
-    [losses], delta = scored.losses, double_below(problem.delta)
+    [losses], delta = scored.losses, double_below(problem.method_delta)
     bounds = (bound(losses, problem.largest_loss, delta) for bound in (betting_bound, relative_entropy_bound))
     return Holdout(scored.training_rows[0], len(scored.rows[0]), float(losses.mean()), *bounds)
 
 
-def forecast_gap(problem: Problem, losses: Floats, scored_units: float, stages: int) -> float:
-    """The gap to expect from so many units with losses like these."""
-    delta = float(problem.delta)
-    if is_binomial(problem):
-        return binomial_bound(losses.mean() * scored_units, scored_units, delta) - float(losses.mean())
-    return expected_gap(losses, problem.largest_loss, scored_units, delta, tilted=stages > 1)
+def forecast_gap(
+    problem: Problem, shares: Floats, weights: Floats, scored_units: float, delta: Floats, stages: int
+) -> Floats:
+    """Forecast the gap on so many units, as a share of the largest loss. See `expected_gap`."""
+    if not is_binomial(problem):
+        return expected_gap(shares, weights, scored_units, delta, tilted=stages > 1)
+    rates = np.vecdot(weights, shares)
+    # The exact bound is slow, so it is found at a few of the rates.
+    knots = np.unique(np.quantile(rates, np.linspace(0, 1, _KNOTS), method="nearest"))
+    bounds = [binomial_bound(rate * scored_units, scored_units, float(delta[0])) for rate in knots]
+    return np.asarray(np.interp(rates, knots, bounds) - rates)
 
 
 def _evidence(problem: Problem, scored: _Scored, bound: float, measured: float, weights: Floats) -> Evidence:
-    # A lucky start can take a betting bound below the mean loss, where nobody would believe it.
-    risk_bound = min(double_above(Fraction(max(bound, measured))), problem.largest_loss)
+    largest = problem.largest_loss
+    # The mean of losses that are all the largest can be rounded past it.
+    if not measured <= (bound if bound < largest else largest * (1 + _ROUNDING)):
+        raise contradiction(f"The computed bound, {bound!r}, is below the measured error, {measured!r}")
+    risk_bound, measured = min(double_above(Fraction(bound)), largest), min(measured, largest)
     stages = tuple(
         Stage(trained, len(rows), float(losses.mean()), float(weight))
         for trained, rows, losses, weight in zip(
@@ -120,7 +131,7 @@ def _evidence(problem: Problem, scored: _Scored, bound: float, measured: float, 
     return Evidence(
         risk_bound=risk_bound,
         measured_risk=measured,
-        gap=max(risk_bound - measured, 0.0),
+        gap=risk_bound - measured,
         model=scored.fits.combine(weights),
         training_rows=scored.training_rows[-1] or None,
         scored=np.concatenate(scored.rows),
@@ -132,7 +143,13 @@ def _evidence(problem: Problem, scored: _Scored, bound: float, measured: float, 
 
 
 def _rows_for_gap(problem: Problem, losses: Floats, stages: int, gap: float) -> int:
-    units, sample = problem.split.order.units, losses[-10_000:]
-    share = len(losses) / units
-    size = least_size(lambda size: forecast_gap(problem, sample, share * size, stages) <= gap, units + 1)
+    units, largest = problem.split.order.units, problem.largest_loss
+    shares, delta = losses[None, -10_000:] / largest, np.array([float(problem.method_delta)])
+    weights = np.full(shares.shape, 1 / shares.size)
+
+    def suffices(size: int) -> bool:
+        [share] = forecast_gap(problem, shares, weights, size * len(losses) / units, delta, stages)
+        return bool(largest * share <= gap)
+
+    size = least_size(suffices, units + 1)
     return roughly(ceil(size * problem.rows_per_unit))

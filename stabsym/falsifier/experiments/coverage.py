@@ -35,9 +35,17 @@ def trials(population: Population, count: int, seed: int) -> Values:
     everyone, generator, rows = population.table(), np.random.default_rng(seed), []
     for _ in range(count):
         sample = everyone.iloc[generator.integers(len(everyone), size=population.rows)]
-        found = certify(sample, TARGET, label_range=population.label_range, loss=population.loss, delta=DELTA)
+        found = certify(
+            sample,
+            TARGET,
+            label_range=population.label_range,
+            loss=population.loss,
+            delta=DELTA,
+            method="stability",
+            independent=True,
+        )
         risk = population.risk(everyone[TARGET].to_numpy(), found.model.predict(everyone), found.label_range)
-        rows.append((risk, found.risk_bound, found.loo_risk, found.gap, found.scored_rows))
+        rows.append((risk, found.risk_bound, found.measured_risk, found.gap, found.scored_rows))
     return dict(zip(("risk", *SYMBOLS), np.array(rows).T, strict=True))
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from stabsym.certificate.planning.result import ROWS_FOR_GAP, Plan
+from stabsym.certificate.planning import ROWS_FOR_GAP, Plan
 from stabsym.certificate.result import Certificate
 from stabsym.output import plots
 from stabsym.output.certificate_plot import HEIGHT, draw_certificate

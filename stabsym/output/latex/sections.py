@@ -31,11 +31,11 @@ def verification_values(verification: "Verification") -> dict[str, Any]:
 
 
 def certificate_values(certificate: "Certificate") -> dict[str, Any]:
-    from stabsym.certificate import sentences, wording
+    from stabsym.certificate import result, wording
     from stabsym.paper.appendix import shortened
     from stabsym.theory.bounds import certificate as theorem
 
-    shared = {"certificate": certificate, "sentences": sentences, "wording": wording, "theorem": theorem}
+    shared = {"certificate": certificate, "sentences": result, "wording": wording, "theorem": theorem}
     shared["charge"] = shortened("charge")
     if not certificate.values:
         return shared | {"theorem_trust": progressive_trust()}
@@ -46,5 +46,5 @@ def certificate_values(certificate: "Certificate") -> dict[str, Any]:
         "theorem_trust": derivation_trust(theorem.derive()),
         "short_gap": theorem.CERTIFICATE_GAP.xreplace({theorem.TERM_VARIANCE: v}),
         "numerals": {symbol: numerals.number(values[symbol]) for symbol in sorted(values, key=str)},
-        "pilot_delta": certificate.delta - values[delta],
+        "pilot_delta": certificate.method_delta - values[delta],
     }

@@ -52,6 +52,7 @@ def report(
     delta: float | str = 0.05,
     seed: int = 0,
     drop: Sequence[str] = (),
+    independent: bool = False,
     decimal: str | None = None,
     dates: str | None = None,
     sheet: str | None = None,
@@ -94,7 +95,13 @@ def report(
     """
     level, reading = read_delta(delta), Reading(decimal, dates, sheet, encoding, header)
     seed = require_whole("seed", seed, 0, 2**63 - 1)
-    flags: dict[str, object] = {"target": target, "delta": delta, "seed": seed, **vars(reading)}
+    flags: dict[str, object] = {
+        "target": target,
+        "delta": delta,
+        "seed": seed,
+        "independent": independent,
+        **vars(reading),
+    }
     ends = label_range
     if target is None:
         if file is not None:
@@ -105,9 +112,11 @@ def report(
     refuse_clashes(symbols)
 
     progress("Reading the table", 0, 1)
-    posed = pose_problem(
-        read_data(_read(file, reading), reading, target, drop=drop), Options("absolute", level, seed, ends)
-    )
+    data = read_data(_read(file, reading), reading, target, drop=drop)
+    options = Options("absolute", level, seed, ends, independent=independent)
+    posed = pose_problem(data, options, way_to_group="use certify, which takes a group")
+    # The network needs most of the rows, so it takes the small pilot of Theorem D.
+    piloted = pose_problem(data, replace(options, method="stability")).problem
     name = Path(file).name if isinstance(file, str | PathLike) else "data frame"
     claims = list(claims_about(library))
     share = int(_WORKERS_SHARE * len(claims))
@@ -115,7 +124,7 @@ def report(
         search = worker.submit(verify, *claims[:share], ERRATA_NAME, seed=seed, theory=library.files)
         certificate = issue(posed, holdout=False, progress=progress)
         progress("Fitting the network", 0, 1)
-        example = work_example(posed.problem.split, level, library)
+        example = work_example(piloted.split, piloted.method_delta, library)
         # A record with no derivation is unchecked, which is no failure.
         proofs = replace(prove(*_to_prove(library), theory=library, progress=progress), demanded=False)
         progress("Finding sample sizes", 0, 1)

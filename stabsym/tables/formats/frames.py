@@ -22,8 +22,12 @@ def read_frame(frame: pd.DataFrame) -> Table:
 def index_columns(source: object) -> dict[str, Column]:
     if not isinstance(source, pd.DataFrame):
         return {}
-    levels = _index_levels(source).items()
-    return {name: frame_column(pd.Series(source.index.get_level_values(place))) for name, place in levels}
+    levels = _index_levels(source)
+    if isinstance(source.index, pd.DatetimeIndex | pd.PeriodIndex) and source.index.name is None:
+        levels["the index"] = 0
+    return {
+        name: frame_column(pd.Series(source.index.get_level_values(place))) for name, place in levels.items()
+    }
 
 
 def _index_levels(frame: pd.DataFrame) -> dict[str, int]:

@@ -65,12 +65,10 @@ def locate_table(grid: Grid, header_row: int | None) -> Table:
     _check_row_lengths(columns[-1], titles[-1], rows, numbers)
     below = {int(numbers[row]): [column.text(row) for column in columns] for row in headings}
     named = {name: columns.pop(0).take(rows).blanking() for name in column_names(titles)}
-    gaps = np.union1d(empty, numbers[np.r_[copies, comments]])
     return Table(
         named,
         numbers[rows],
         notices=tuple(notices),
-        gaps=gaps,
         header_row=int(numbers[header]),
         headings=below,
     )

@@ -31,7 +31,7 @@ _FURTHEST = 1e100
 def forecast_from_pilot(problem: Problem, rows: int, progress: Progress) -> Forecast:
     split = problem.split
     labels = _numeric_labels(problem)[split.pilot]
-    task = Task(problem.loss, split.labels.low, split.labels.high, float(labels.mean()), problem.delta)
+    task = Task(problem.loss, split.labels.low, split.labels.high, float(labels.mean()), problem.method_delta)
     # Tuning alternates small NumPy and SciPy calls, whose thread pools would fight.
     with threadpool_limits(1):
         return Forecast(task, split.features(split.pilot), labels, rows, progress)
