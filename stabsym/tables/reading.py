@@ -86,9 +86,8 @@ def _read_file(path: Path, reading: Reading) -> Table:
         table = _READERS.get(path.suffix.lower(), read_text)(path, reading)
     except UnicodeError as error:
         raise InputError(
-            f"{name} is not text in {reading.encoding or 'UTF-8'}. Give its encoding: "
-            f"{option('encoding', 'cp1252')} for Excel's CSV in Western Europe and the Americas, "
-            f"{option('encoding', 'utf-16')} for its Unicode text, or another such as cp1250 or shift-jis."
+            f"{name} is not text in {reading.encoding or 'UTF-8, Windows-1252 or UTF-16'}. Give its "
+            f"encoding, as in {option('encoding', 'shift-jis')}."
         ) from error
     except _UNREADABLE as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")[:300]

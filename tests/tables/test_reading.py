@@ -105,8 +105,8 @@ def test_text_forms_read_alike(homes, tmp_path, form):
 @pytest.mark.parametrize(
     ("saved", "named"),
     [
-        ("cp1252", "cp1252"),
-        ("utf-16", "utf-16"),
+        ("cp1252", None),
+        ("utf-16", None),
         ("utf-8-sig", None),
         ("cp850", "cp850"),
         ("utf-16-be", "utf-16-be"),
@@ -117,6 +117,13 @@ def test_encodings(homes, tmp_path, saved, named):
     table = read_table(tmp_path / "a.txt", Reading(encoding=named))
     assert list(table.columns) == list(homes)
     assert [table.columns["city"].text(row) for row in range(ROWS)] == homes.city.tolist()
+
+
+def test_a_guessed_encoding_is_named(tmp_path):
+    (tmp_path / "a.csv").write_bytes("x,y\n1,東京\n".encode("shift-jis"))
+    [notice] = read_table(tmp_path / "a.csv").notices
+    assert "windows-1252" in notice and "encoding=" in notice
+    assert not read_table(tmp_path / "a.csv", Reading(encoding="shift-jis")).notices
 
 
 def test_a_named_encoding_is_not_second_guessed(tmp_path):
@@ -205,8 +212,6 @@ def test_a_row_of_missing_values_is_still_a_row(tmp_path):
         ("a.csv", b"x,y\n1," + b"a" * 200_000, "Line 2 has a cell that is too long"),
         ("a.csv", b"x,y\n1,2,5\n2,3,5\n3,4,5\n", "Row 2 has more cells"),
         ("a.csv", "x,y\n1,、\n".encode("shift-jis"), "not text in UTF-8.*encoding="),
-        ("a.csv", "x,y\n1,東京\n".encode("shift-jis"), "not text in UTF-8.*encoding="),
-        ("a.csv", "x,y\n1,Łódź\n".encode("cp1250"), "not text in UTF-8.*encoding="),
         ("a.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600), "it is damaged"),
         ("a.csv", "x,y\n1,2\n".encode("utf-16-le"), "Line 1 holds a NUL .* encoding='utf-16-le'"),
         ("a.csv", b"x," * 2_001, "at most 2,000"),

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from ftfy import guess_bytes
 
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
@@ -30,15 +31,19 @@ _SPACED_HEADER = re.compile(r'"[^"]*"( "[^"]*")+\s*')
 def read_text(path: Path, reading: Reading) -> Table:
     check_bytes(path.stat().st_size)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    if opener is gzip.open:
-        with gzip.open(path) as packed:
-            check_bytes(packed.seek(MAX_BYTES + 1))
-    with opener(path, "rt", encoding=reading.encoding or "utf-8") as file:
+    with opener(path, "rb") as packed:
+        check_bytes(packed.seek(MAX_BYTES + 1) if opener is gzip.open else 0)
+        packed.seek(0)
+        # ftfy names its own lenient codecs. Python's strict ones refuse bytes that do not belong.
+        encoding = reading.encoding or re.sub("sloppy-|-variants", "", guess_bytes(packed.read())[1])
+    notices = []
+    if not (reading.encoding or encoding.startswith("utf")):
+        notices.append(f"The text is read as {encoding}. If that is wrong, give {option('encoding')}.")
+    with opener(path, "rt", encoding=encoding) as file:
         head = [file.readline().removeprefix("\ufeff"), *islice(file, _HEAD_LINES)]
         separator = _separator(head[(reading.header or 1) - 1 :] or head)
         if _has_row_names(head, separator):
             head[0] = f'""{separator}{head[0]}'
-        notices: list[str] = []
         blank_lines = array("q")
         grid = gather(_records(chain(head, file), separator, notices, blank_lines), text_column)
     table = locate_table(grid, reading.header)
