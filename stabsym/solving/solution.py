@@ -26,7 +26,7 @@ from stabsym.solving.exact.optimum import objective, optimal_lambda, stationary_
 from stabsym.solving.floors.floor import Floor
 from stabsym.solving.question import OPTIMUM, Direction, PosedBound, Question, Values, flag
 from stabsym.theory.kinds import Gap
-from stabsym.theory.library import builtin, is_the_papers
+from stabsym.theory.library import builtin
 from stabsym.theory.pairing import grounds
 from stabsym.theory.quantities import M, epsilon
 from stabsym.theory.records import Bound, Learner
@@ -143,7 +143,7 @@ class Solution(Result):
         if self.shows_all or self.question.named:
             return ranked
         ours = [answer for answer in ranked if builtin().holds(answer.bound)]
-        hidden = [answer for answer in ours[_BEST_FEW:] if not is_the_papers(answer.bound)]
+        hidden = [answer for answer in ours[_BEST_FEW:] if not answer.bound.from_the_paper]
         return [answer for answer in ranked if answer not in hidden] if hidden[1:] else ranked
 
     @property

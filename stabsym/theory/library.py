@@ -135,10 +135,6 @@ def builtin() -> Library:
     return library
 
 
-def is_the_papers(record: Bound | Learner) -> bool:
-    return record.from_the_paper
-
-
 def _place(record: Bound | Learner) -> tuple[float, str]:
     """Put the paper's records first, by length so that eq9 precedes eq10, and then the bounds by name."""
     rank = len(record.name) if record.from_the_paper else math.inf

@@ -24,7 +24,7 @@ from stabsym.solving.closed.monotone import levels, monotone, with_levels
 from stabsym.solving.posing import pose
 from stabsym.solving.question import Condition, PosedBound, Question, Role
 from stabsym.theory.kinds import Stability
-from stabsym.theory.library import Library, builtin, is_the_papers
+from stabsym.theory.library import Library, builtin
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.pairing import grounds
 from stabsym.theory.quantities import BETA, QUANTITIES, M, Quantity, beta_fewer, delta, epsilon
@@ -264,7 +264,7 @@ def _bound(bound: Bound) -> Data:
         "source": bound.source,
         "measures": bound.measures.phrase,
         "leastM": bound.least_m,
-        "alwaysListed": is_the_papers(bound) or not builtin().holds(bound),
+        "alwaysListed": bound.from_the_paper or not builtin().holds(bound),
     }
 
 

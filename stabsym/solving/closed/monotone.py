@@ -14,7 +14,7 @@ from stabsym.core.intervals import slack
 from stabsym.proof.derivation import Derivation
 from stabsym.solving.closed.forms import Auxiliary
 from stabsym.solving.question import UNKNOWNS, Direction, PosedBound
-from stabsym.solving.signs import BENDS, Trend, on_domain, trend
+from stabsym.solving.signs import BENDS, Trend, may_be_negative, on_domain, trend
 from stabsym.theory.quantities import LEVELS, beta, beta_fewer, m
 from stabsym.theory.records import Bound
 from stabsym.theory.setting import begin
@@ -51,8 +51,8 @@ def monotone(posed: PosedBound) -> Monotone | None:
     known += [each.domain for each in question.quantities.values() if each.whole]
     sides = {trend(slack(limit), variable, known) for limit in limits}
     for formula in posed.signed:
-        # Bisection stops where the gap is ε, before it is negative.
-        if formula == posed.gap or not formula.has(variable):
+        # Bisection stops where the gap is ε, before it is negative. A gap that is just β keeps β's guard.
+        if not formula.has(variable) or (formula == posed.gap and may_be_negative(posed.bound.gap)):
             continue
         for factor in (each for each in sp.Mul.make_args(formula) if not on_domain(each).is_nonnegative):
             # It is enough that its base is positive. Bisection then starts from an end where that holds.
