@@ -36,6 +36,9 @@ def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], C
         if part.is_NumberSymbol or (part.is_Rational and (part.q != 1 or abs(part) >= 2**53)):
             return constants.setdefault(part, sp.Dummy(positive=bool(part > 0) or None))
         if part.is_Pow and part.exp.is_Rational and part.exp.q <= 2:
+            if abs(part.exp.p) in (3, 4):  # Products are many times quicker than pow.
+                root = sp.sqrt(whole(part.base), evaluate=False) if part.exp.q == 2 else whole(part.base)
+                return sp.Function("cube" if abs(part.exp.p) == 3 else "fourth")(root) ** sp.sign(part.exp)
             return sp.Pow(whole(part.base), part.exp, evaluate=False)
         if isinstance(part, sp.ceiling) and isinstance(scaled := part.args[0] * sp.log(2), sp.log):
             return sp.Function("ceiling_of_log2")(typed(scaled.args[0]))
@@ -54,7 +57,7 @@ def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], C
     function = sp.lambdify(
         [*symbols, *constants.values()],
         rewritten,
-        [{"ceiling_of_log2": ceiling_of_log2}, "numpy"],
+        [_FUNCTIONS, "numpy"],
         cse=True,
         dummify=True,
     )
@@ -160,6 +163,17 @@ def ceiling_of_log2(values: Floats) -> Floats:
     return np.where(values > 0, np.where(np.isinf(values), values, exponent - (mantissa == 0.5)), np.nan)
 
 
+_FUNCTIONS = {
+    "ceiling_of_log2": ceiling_of_log2,
+    "cube": lambda x: x * x * x,
+    "fourth": lambda x: np.square(x * x),
+    "select": lambda cases, values, default: reduce(
+        lambda rest, case: np.where(*case, rest), zip(cases[::-1], values[::-1], strict=True), default
+    ),
+}
+"""What `evaluate` calls: exact where NumPy's own way is not, and otherwise quicker."""
+
+
 @lru_cache(maxsize=4096)
 def _factors(product: sp.Mul) -> tuple[sp.Expr, sp.Expr]:
     """Split a product in two so that products share parts: take off the sign, the number or one factor."""
@@ -233,7 +247,12 @@ def _whole_power(box: Box, exponent: int) -> Box:
         return box
     if exponent % 2 == 0 and (box[0] < 0).any():
         box = _size(box)
-    return _outward(box**exponent, 1 if exponent == 2 else _LIBRARY_ERROR)
+    if exponent <= 4:  # Products are many times quicker than pow.
+        square = box * box
+        return _outward(
+            square if exponent == 2 else square * (box if exponent == 3 else square), exponent - 1
+        )
+    return _outward(box**exponent, _LIBRARY_ERROR)
 
 
 def _exp(box: Box) -> Box:

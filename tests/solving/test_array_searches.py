@@ -284,7 +284,7 @@ def test_a_negative_beta_is_refused_as_for_a_scalar():
 
 def test_many_blocks_give_the_least_of_each_bound_alone():
     arrays, names = (
-        queries("lam epsilon delta kappa M", 20_000),
+        queries("lam epsilon delta kappa M", 40_000),
         ["eq9", "rademacher", "regularised", "localised"],
     )
     alone = np.array([sizes(bound=name, **arrays).value for name in names])

@@ -18,7 +18,7 @@ from stabsym.solving.exact.answers import EXACT_BELOW, TOLERANCE, WHOLE_TOLERANC
 from stabsym.solving.signs import on_domain
 from stabsym.theory.quantities import LEVELS, m
 
-BLOCK = 2**13
+BLOCK = 2**14
 """Rows at a time, so that the intermediate arrays stay in the cache."""
 FAR = 2.0**100
 """A search starts at 1/FAR or above, and as a rule ends at FAR. What lies beyond must share one verdict."""

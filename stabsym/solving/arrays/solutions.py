@@ -28,6 +28,7 @@ from stabsym.theory.records import Bound
 from stabsym.theory.trust import Trust, weakest
 
 _NO_ROWS = np.arange(0)
+_SAMPLE = 1024
 _CLEARLY = 1 + 1e-9
 """A gap that loses no digits, and in doubles is this many times ε, truly fails."""
 _NEAR_ONE = 0.9999
@@ -93,23 +94,20 @@ def solve_arrays(
 ) -> Solutions:
     """Answer every row. A route runs only on the rows that are still open, and where its bound might win."""
     best = _Best(question, batch := Batch(question, given))
-    pending: dict[Bound, list[Rows]] = {bound: [_NO_ROWS] for bound in question.contenders}
-    leaders = question.contenders
-    for block in _blocks(np.arange(batch.size)):
-        for bound, rows in best.challengers(leaders, block):
-            pending[bound].append(best.run(bound, routes(question.posed(bound))[:1], rows, finely=False))
-        # An early good answer spares the other bounds their search.
-        wins = np.bincount(best.winners[block], minlength=len(leaders))
-        leaders = tuple(question.contenders[number] for number in np.argsort(-wins, kind="stable"))
-    left = {bound: np.concatenate(rows) for bound, rows in pending.items()}
+    sample = range(min(_SAMPLE, batch.size))
+    left = {bound: [best.challenge(bound, sample)] for bound in question.contenders}
+    # An early good answer spares the other bounds their search, so those that win the sample go first.
+    wins = np.bincount(best.winners[: len(sample)], minlength=len(left))
+    leaders = [question.contenders[number] for number in np.argsort(-wins, kind="stable")]
+    for bound in leaders:
+        left[bound].append(best.challenge(bound, range(len(sample), batch.size)))
+    still_open = {bound: np.concatenate(left[bound]) for bound in leaders}
     for bound in leaders:
         for tried, finely in _attempts(question.posed(bound))[1:]:
-            blocks = (rows for block in _blocks(left[bound]) for _, rows in best.challengers([bound], block))
-            left[bound] = np.concatenate([_NO_ROWS, *(best.run(bound, tried, b, finely) for b in blocks)])
-    for leader in leaders:
-        for bound, rows in best.challengers([leader], left[leader]):
-            for row in rows:
-                best.enter(row, scalar(bound, batch.exact(row)))
+            still_open[bound] = best.run(bound, tried, best.winnable(bound, still_open[bound]), finely)
+    for bound in leaders:
+        for row in best.winnable(bound, still_open[bound]):
+            best.enter(row, scalar(bound, batch.exact(row)))
     batch.require_attainable(best.value)
     return best.solutions()
 
@@ -148,8 +146,10 @@ def _settle(batch: Batch, bound: Bound, route: Route, rows: Rows, finely: bool) 
     return rows[settled], Found._make(part[settled] for part in found), rows[~settled]
 
 
-def _blocks(rows: Rows) -> Iterator[Rows]:
-    return (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
+def _blocks(rows: Rows | range) -> Iterator[Rows | slice]:
+    """Cut rows into blocks. Those of a range are slices, which index an array without copying it."""
+    blocks = (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
+    return (slice(each.start, each.stop) if isinstance(each, range) else each for each in blocks)
 
 
 class _Best:
@@ -160,29 +160,38 @@ class _Best:
         self.value = np.full(batch.size, np.inf)
         self.rank = Rank(np.full(batch.size, Outcome.OUT_OF_REACH, np.int8), self.value.copy(), -self.value)
         self.winners = np.zeros(batch.size, np.uint8)
+        self._rows = np.arange(batch.size)
 
-    def challengers(self, bounds: Sequence[Bound], rows: Rows) -> Iterator[tuple[Bound, Rows]]:
-        """Yield each bound with the rows that it might win, judged when its turn comes.
+    def challenge(self, bound: Bound, rows: range) -> Rows:
+        """Try a bound's quickest route where it might win, and return the rows that stay open."""
+        return self.run(
+            bound, routes(self.question.posed(bound))[:1], self.winnable(bound, rows), finely=False
+        )
 
-        A bound cannot beat a lasting answer at which it fails. A mistake here could cost a better answer,
-        but could never give a wrong one.
+    def winnable(self, bound: Bound, rows: Rows | range) -> Rows:
+        """Select the rows that a bound might win. It cannot beat a lasting answer at which it fails.
+
+        A mistake here could cost a better answer, but could never give a wrong one.
         """
-        question, given = self.question, self.batch.doubles(rows).doubles
-        known: dict[sp.Symbol, Any] = {}
-        for bound in bounds:
-            if not known:
-                lasting = (self.rank.outcome[rows] == Outcome.LASTING) & (question.unknown != OPTIMUM)
-                known = given | {question.variable: np.where(lasting, self.value[rows], 1)}
-            left = rows[~(lasting & _fails(question.posed(bound), known))] if lasting.any() else rows
-            if len(left):
-                yield bound, left
-                known = {}
+        question, kept = self.question, [_NO_ROWS]
+        posed = question.posed(bound)
+        for block in _blocks(rows):
+            beaten = (self.rank.outcome[block] == Outcome.LASTING) & (question.unknown != OPTIMUM)
+            if beaten.any():
+                answers = {question.variable: np.where(beaten, self.value[block], 1)}
+                beaten &= _fails(posed, self.batch.doubles(block).doubles | answers)
+            kept.append(self._rows[block][~beaten])
+        return np.concatenate(kept)
 
     def run(self, bound: Bound, ways: Sequence[Route], rows: Rows, finely: bool) -> Rows:
         """Enter the answers that floats settle, and return the other rows."""
         for route in ways:
-            settled, found, rows = _settle(self.batch, bound, route, rows, finely)
-            self._offer(bound, settled, found.value, found.rank)
+            still_open = [_NO_ROWS]
+            for start in range(0, len(rows), BLOCK):
+                settled, found, rest = _settle(self.batch, bound, route, rows[start : start + BLOCK], finely)
+                self._offer(bound, settled, found.value, found.rank)
+                still_open.append(rest)
+            rows = np.concatenate(still_open)
         return rows
 
     def enter(self, row: Any, answer: Answer) -> None:
