@@ -32,7 +32,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from stabsym.certificate.builtin.file import load_model
+    from stabsym.certificate.builtin.model import load_model
     from stabsym.certificate.certify import certify, plan
     from stabsym.certificate.estimators import CertifiedClassifier, CertifiedRegressor
     from stabsym.falsifier.verify import verify

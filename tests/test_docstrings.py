@@ -11,14 +11,9 @@ import stabsym.testing
 
 PUBLIC = {name: getattr(home, name) for home in (stabsym, stabsym.testing) for name in home.__all__}
 UNWRITTEN = {
-    "CertifiedClassifier",
-    "CertifiedRegressor",
     "Learner",
-    "certify",
     "formula",
-    "load_model",
     "optimize",
-    "plan",
     "solve",
     "verify",
     "write_calculator",

@@ -1,5 +1,7 @@
 """A bound on the error of a model that is fitted to a table. Start with `certify`.
 
-`problem` says what is to be certified. One of `methods` takes it and a learner, and returns a bound with its
-evidence. `learners` wraps a user's estimator or finished predictions, and `builtin` is our own kernel model.
+`posing` turns a table and options into a `Problem` and a learner, and stops at any sign of `dependence`.
+A method, from `staged` or `stability`, returns a bound with its `evidence`, and `issuing` makes that a
+certificate. `planning` and `forecast` estimate the rows that a certificate needs. `builtin` is our own kernel
+model, and `estimators` offers it all as scikit-learn estimators.
 """

@@ -50,7 +50,7 @@ class Sign:
     kind: Literal["groups", "time", "copies"]
     column: str
     count: int
-    """Of the column's distinct values, or of the copied rows."""
+    """The number of the column's distinct values, or of copied rows."""
 
 
 def find_signs(columns: Mapping[str, Column], split: Split, prediction: str | None) -> list[Sign]:

@@ -17,10 +17,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stabsym.certificate.issuing import issue
-from stabsym.certificate.learners.estimator import EstimatorError, tags_of
 from stabsym.certificate.posing import Data, Options, pose_problem
 from stabsym.certificate.problem import read_delta, read_loss
 from stabsym.certificate.result import Certificate
+from stabsym.certificate.user_estimator import EstimatorError, tags_of
 from stabsym.core.errors import InputError, warn
 from stabsym.core.result import silent
 from stabsym.tables.formats.frames import frame_column, index_columns
@@ -52,7 +52,7 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
-        """A fit that fails leaves the earlier one as it was."""
+        """Restore the earlier fit if this one fails."""
         before = dict(vars(self))
         try:
             yield
@@ -62,7 +62,7 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
             raise
 
     def _checked(self, X: Any, *, fitting: bool) -> Any:
-        """A user's estimator gets X as it is. The built-in model takes a data frame, or else numbers."""
+        """Validate X. A user's estimator gets it as it is; the built-in model takes a frame or numbers."""
         if self.estimator is None and not is_into_dataframe(X):
             fewest = FEWEST_UNITS if fitting else 1
             return validate_data(
@@ -92,7 +92,7 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         return np.asarray(column_or_1d(checked, warn=True))
 
     def _data(self, X: Any, labels: NDArray[Any], name: object, groups: Any) -> Data:
-        """`labels` are numbers."""
+        """Put X, the labels as numbers, and any groups into one table. `name` is the labels' name."""
         check_consistent_length(X, labels, groups)
         reading = Reading(self.decimal, self.dates)
         if self.estimator is None or _is_table(X):
@@ -134,7 +134,7 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         )
 
     def _inputs(self, X: Any) -> Any:
-        """What the model computes from: X itself for a user's estimator, or else its columns' values."""
+        """Return X itself for a user's estimator, or else its columns as the built-in model reads them."""
         check_is_fitted(self, "certificate_")
         X = self._checked(X, fitting=False)
         if self.estimator is not None:
@@ -181,7 +181,7 @@ def _numbered(numbers: NDArray[Any]) -> Column:
 
 
 def _group_column(groups: Any) -> Column:
-    """Read as a table's would be, so that two spellings of a name are one group."""
+    """Read the groups as a table's column, so that two spellings of a name are one group."""
     if len(shape := getattr(groups, "shape", ())) > 1 and shape[1:] != (1,):
         raise InputError(f"groups has the shape {shape}. Give one name or number for each row.")
     cells = pd.Series(list(np.ravel(groups) if shape[1:] else groups))
@@ -194,7 +194,20 @@ class CertifiedRegressor(RegressorMixin, _Certified):  # type: ignore[misc]
 
     It wraps `estimator`, or else is the built-in model, which scales, encodes and tunes by itself. Put any
     scaler, selector or search inside `estimator`: one that is fitted outside, on the same rows, voids the
-    certificate. The parameters are those of `certify`.
+    certificate. `fit` raises InputError where `certify` would.
+
+    Args:
+        estimator, method, loss, label_range, delta, holdout, independent, decimal, dates: As for `certify`.
+        random_state: Draws the order of the rows, as `seed` does.
+        n_jobs: How many of the estimator's stages to fit at once.
+
+    Example:
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn.linear_model import LinearRegression
+        >>> X, y = load_diabetes(return_X_y=True)
+        >>> regressor = CertifiedRegressor(LinearRegression(), label_range=(0, 400)).fit(X, y)
+        >>> regressor.certificate_.risk_bound < 60
+        True
     """
 
     def __init__(
@@ -225,7 +238,7 @@ class CertifiedRegressor(RegressorMixin, _Certified):  # type: ignore[misc]
         self.dates = dates
 
     def fit(self, X: Any, y: Any, groups: Any = None, **others: Any) -> Self:
-        """With `groups`, one for each row, the bound is on the mean error of a new group."""
+        """Fit and certify. With `groups`, one for each row, the bound is on a new group's mean error."""
         if read_loss(self.loss) == "error":
             raise InputError("The loss 'error' is for classes. Use CertifiedClassifier.")
         _refuse_fit_parameters(others)
@@ -236,6 +249,7 @@ class CertifiedRegressor(RegressorMixin, _Certified):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Floats:
+        """Return the certified model's prediction for each row."""
         return self._answers(self._inputs(X))
 
 
@@ -244,7 +258,18 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
 
     It wraps `estimator`, or else is the built-in model, which scales, encodes and tunes by itself. Put any
     scaler, selector, resampler or search inside `estimator`: one that is fitted outside, on the same rows,
-    voids the certificate. The parameters are those of `certify`.
+    voids the certificate. `fit` raises InputError where `certify` would.
+
+    Args:
+        estimator, method, delta, holdout, independent, decimal, dates: As for `certify`.
+        random_state: Draws the order of the rows, as `seed` does.
+
+    Example:
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> classifier = CertifiedClassifier(GaussianNB()).fit(*load_iris(return_X_y=True))
+        >>> classifier.certificate_.scored_rows, classifier.certificate_.risk_bound < 0.3
+        (30, True)
     """
 
     def __init__(
@@ -269,7 +294,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         self.dates = dates
 
     n_jobs = None
-    """A hold-out has one stage."""
+    """There is nothing to run in parallel, since a hold-out has one stage."""
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -277,7 +302,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         return tags
 
     def fit(self, X: Any, y: Any, groups: Any = None, **others: Any) -> Self:
-        """With `groups`, one for each row, the bound is on the error rate of a new group."""
+        """Fit and certify. With `groups`, one for each row, the bound is on a new group's error rate."""
         _refuse_fit_parameters(others)
         with self._all_or_nothing():
             X, labels = self._checked(X, fitting=True), self._labels(y, None)
@@ -298,11 +323,12 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Return the certified model's class for each row."""
         return self._answers(self._inputs(X)).astype(self.classes_.dtype)
 
     @available_if(lambda self: self.estimator is None or hasattr(self.estimator, "decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Any:
-        """Of two classes, positive for `classes_[1]`. The built-in model's is then in [−1, 1]."""
+        """Return the scores. With two classes, a positive one predicts `classes_[1]`."""
         inputs = self._inputs(X)
         model = self.certificate_.model
         return (
@@ -313,7 +339,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        """The fitted estimator's. The certificate is about `predict`, and says nothing of these."""
+        """Return the fitted estimator's probabilities. The certificate covers only `predict`."""
         inputs = self._inputs(X)
         model = self.certificate_.model
         return model.estimators[0].predict_proba(model.columns.select(inputs, Reading()))

@@ -12,14 +12,11 @@ from statistics import fmean
 
 import numpy as np
 
-from stabsym.certificate.learners.finished import Finished
-from stabsym.certificate.methods.stability import task
-from stabsym.certificate.methods.stability.task import Values
-from stabsym.certificate.methods.stability.theorem import forecast_from_pilot, stability
-from stabsym.certificate.methods.stability.tuning import Choice
-from stabsym.certificate.methods.staged import forecast_gap, is_binomial
+from stabsym.certificate.learners import Finished
 from stabsym.certificate.posing import Posed
 from stabsym.certificate.problem import Problem
+from stabsym.certificate.stability import Choice, Values, stability, theorem_gap, tuner_on_pilot
+from stabsym.certificate.staged import forecast_gap, is_binomial
 from stabsym.core.result import Progress, silent
 from stabsym.tables.order import Order
 from stabsym.tables.split import pilot_size
@@ -29,7 +26,7 @@ from stabsym.theory.lemmas.leave_one_out import R_0
 from stabsym.theory.quantities import epsilon
 
 FEWEST_ROWS = 100
-"""To plan from, and to plan for."""
+"""The smallest file to plan from, and the smallest study to plan."""
 _FOLDS = 3
 _PARTS = 3
 _ENOUGH_SCORED = 5_000
@@ -45,7 +42,7 @@ _DECAYS = (0.5, 1.0)
 _FORECAST_ERROR = 0.02
 """How far the forecast of a gap can be below the real one, even where the losses are known."""
 _DOUBTED_SHARE = 1 / 3
-"""Of a fall in the error that is only extrapolated."""
+"""The standard deviation of a fall in the error that is only extrapolated, as a share of that fall."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +52,11 @@ class Outlook:
     risks: Floats
     gaps: Floats
     values: Values = field(default_factory=dict)
-    """Of Theorem D's symbols in a typical study."""
+    """The values of Theorem D's symbols in a typical study."""
 
 
 Forecaster = Callable[[int], Outlook]
-"""From a number of rows, or of groups."""
+"""Gives the outlook for a number of rows, or of groups."""
 
 
 def forecaster(posed: Posed, progress: Progress) -> Forecaster:
@@ -129,10 +126,10 @@ def _of_stability(posed: Posed, progress: Progress) -> Forecaster:
     certificates on parts of the file correct the forecast, up to the size whose pilot is as large.
     """
     problem, pilot = posed.problem, len(posed.problem.split.pilot)
-    forecast = forecast_from_pilot(problem, 10 * pilot, progress)
+    tuner = tuner_on_pilot(problem, 10 * pilot, progress)
 
     def expected(rows: int) -> Choice:
-        return forecast.choose(rows, pilot_size(rows))
+        return tuner.choose(rows, pilot_size(rows))
 
     tried = [rows for rows in (pilot // 16, pilot // 4, pilot) if rows >= FEWEST_ROWS]
     shortfalls, stretches = [], []
@@ -158,8 +155,8 @@ def _of_stability(posed: Posed, progress: Progress) -> Forecaster:
             R_0: choice.values[R_0] * stretch**2,
             e_norm: choice.values[e_norm] * stretch,
         }
-        doubt = choice.deviation * (1 / forecast.scored_rows + 1 / rows) ** 0.5
-        values[epsilon] = float(task.forecast_gap(values))
+        doubt = choice.deviation * (1 / tuner.scored_rows + 1 / rows) ** 0.5
+        values[epsilon] = float(theorem_gap(values))
         # The gap follows the size of the residuals, and grows as 1/√δ.
         squares = np.vecdot(plausible.observed(rows), np.square(plausible.losses))
         ratios = 1 if labels.classes else squares / (np.square(residuals).mean() or np.inf)

@@ -2,22 +2,22 @@
 
 import numpy as np
 
+from stabsym.certificate import staged
 from stabsym.certificate.builtin.learner import KernelLearner
 from stabsym.certificate.builtin.model import Model
 from stabsym.certificate.dependence import same_pool
-from stabsym.certificate.methods import staged
-from stabsym.certificate.methods.evidence import Evidence
-from stabsym.certificate.methods.stability.theorem import stability
+from stabsym.certificate.evidence import Evidence
 from stabsym.certificate.posing import Posed
 from stabsym.certificate.problem import Problem
 from stabsym.certificate.result import Certificate, ClassError, finds_rare_classes, shows_signal
+from stabsym.certificate.stability import stability
 from stabsym.core.errors import InputError
 from stabsym.core.keywords import option
 from stabsym.core.result import Progress
 
 
 def issue(posed: Posed, *, holdout: bool, progress: Progress) -> Certificate:
-    """`holdout` adds, for comparison, what a plain hold-out would have certified."""
+    """Run the method and return the certificate. `holdout` adds a plain hold-out's bound, for comparison."""
     problem, learner = posed.problem, posed.learner
     split, order, labels = problem.split, problem.split.order, problem.split.labels
     if holdout and posed.method == "holdout":
@@ -88,7 +88,7 @@ def _class_errors(problem: Problem, evidence: Evidence) -> tuple[ClassError, ...
 
 
 def _only_class(posed: Posed, evidence: Evidence, progress: Progress) -> str | None:
-    """The class that the model predicts for every scored row, if there is one."""
+    """Return the class that the model predicts for every scored row, if there is one."""
     split, predictions = posed.problem.split, evidence.predictions
     if not split.labels.classes:
         return None

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from stabsym.certificate.evidence import least_size
 from stabsym.certificate.forecast import FEWEST_ROWS, forecaster
-from stabsym.certificate.methods.stability.task import Values
 from stabsym.certificate.posing import Posed
-from stabsym.certificate.sizes import least_size
+from stabsym.certificate.stability import Values
 from stabsym.certificate.wording import MEASURES, METHODS, confidence, figure, risk_figure
 from stabsym.core.document import Document, Equation, Items, Paragraph
 from stabsym.core.errors import InputError
@@ -52,12 +52,12 @@ class Plan(Result):
     label_range: tuple[float, float] | None
     """The declared range, to which the study's labels are clipped."""
     expected_bound: float
-    """The median on that many rows, or out of reach, on a very large table."""
+    """The median bound on that many rows, or on a very large table if the target is out of reach."""
     standard_error: float
-    """Of a study's bound. It is rough."""
+    """Roughly how far a study's bound strays from `expected_bound`."""
     notices: tuple[str, ...]
     values: Values = field(repr=False)
-    """Of each symbol in Theorem D's closed form. The other methods have none."""
+    """The value of each symbol in Theorem D's closed form. The other methods have none."""
     command: tuple[str, ...] = ()
 
     @property

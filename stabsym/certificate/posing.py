@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from stabsym.certificate.builtin.learner import KernelLearner
 from stabsym.certificate.dependence import Sign, find_signs, refusal
-from stabsym.certificate.learners.base import Learner
-from stabsym.certificate.learners.finished import Finished
-from stabsym.certificate.methods.staged import all_held_out, holdout_cuts, progressive_cuts
+from stabsym.certificate.learners import Finished, StagedLearner
 from stabsym.certificate.problem import Problem, read_loss
+from stabsym.certificate.staged import all_held_out, holdout_cuts, progressive_cuts
 from stabsym.certificate.wording import METHODS
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.keywords import option
@@ -46,7 +45,7 @@ class Data:
     own_table: Any = None
     """The same table as the user holds it, unless it came from a file."""
     own_features: Any = None
-    """Or the features alone, in which case `table` has only those that it can hold."""
+    """The X that a wrapped estimator gets. `table` has its columns too, unless X is sparse or holds texts."""
     own_labels: NDArray[Any] | None = None
     """The classes as the user holds them, unless they came from a file."""
     named: bool = True
@@ -54,6 +53,7 @@ class Data:
     index: Mapping[str, Column] = field(default_factory=dict)
     """The named levels of a frame's index. They are no features, but may show units or time."""
     may_hold_totals: bool = True
+    """Whether a row that sums up the others is to be looked for and left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,18 +81,20 @@ class Options:
                 f"The number of jobs is {self.jobs!r}. Give a whole number, or -1 for every core."
             )
         if self.estimator is not None:
-            from stabsym.certificate.learners.estimator import require_estimator
+            from stabsym.certificate.user_estimator import require_estimator
 
             require_estimator(self.estimator, self.loss)
 
 
 @dataclass(frozen=True, eq=False)
 class Posed:
+    """A problem, with the method and the learner that will answer it."""
+
     method: str
     problem: Problem
-    learner: Learner
+    learner: StagedLearner
     cuts: Callable[[int], list[int]]
-    """From the number of units, where the stages begin and end. Theorem D has only the pilot's end."""
+    """Gives, for a number of units, where the stages begin and end. For Theorem D the first is the pilot."""
     signs: Sequence[Sign] = ()
     """The signs of dependence in spite of which the user has vouched for the rows."""
 
@@ -106,12 +108,13 @@ def read_data(
     prediction: str | int | None = None,
     drop: Sequence[str | int] = (),
 ) -> Data:
+    """Read a table, and find the columns that the user named."""
     table, index = read_table(source, reading), index_columns(source)
     if str(group) in index:
         table = replace(table, columns={**table.columns, str(group): index[str(group)]})
 
     def find(name: str | int) -> str:
-        """An array's columns may be given by their places."""
+        """Return a column's name. An array's columns may be given by their positions."""
         names = list(table.columns)
         placed = isinstance(source, np.ndarray) and isinstance(name, Integral)
         return names[int(name)] if placed and -len(names) <= int(name) < len(names) else table.find(str(name))
@@ -160,7 +163,7 @@ def pose_problem(
     )
     if classes is not None and data.prediction is None:
         require_classes_to_learn(data.table, data.target, classes)
-    learner: Learner
+    learner: StagedLearner
     if data.prediction is not None:
         learner = finished = Finished.of(data.table, data.prediction, split)
         # Labels and predictions alone repeat all the time, which says nothing about the rows.
@@ -179,7 +182,7 @@ def pose_problem(
 def _implied_loss(data: Data, options: Options) -> str:
     """Return the error rate for a classifier or for text labels, and otherwise the absolute error."""
     if options.estimator is not None:
-        from stabsym.certificate.learners.estimator import kind_of
+        from stabsym.certificate.user_estimator import kind_of
 
         if kind := kind_of(options.estimator):
             return "error" if kind == "classifier" else "absolute"
@@ -187,6 +190,7 @@ def _implied_loss(data: Data, options: Options) -> str:
 
 
 def _with_labels_for(loss: str, data: Data, options: Options) -> Data:
+    """Read a table, and find the columns that the user named."""
     """Leave totals out of numbers, and give classes from a table in memory their own types."""
     if loss != "error":
         return replace(data, table=without_totals(data.table, data.target)) if data.may_hold_totals else data
@@ -208,7 +212,7 @@ _CUTS = {"progressive": progressive_cuts, "holdout": holdout_cuts, "stability": 
 
 
 def _method(data: Data, options: Options, classes: Labels | None) -> str:
-    """The method asked for, if it is sound here; by default, the first that is."""
+    """Return the method asked for, if it is sound here, or by default the first that is."""
     if data.prediction is not None:
         if options.estimator is not None:
             raise InputError("Give an estimator to fit or a column of finished predictions, not both.")
@@ -229,6 +233,7 @@ def _method(data: Data, options: Options, classes: Labels | None) -> str:
 
 
 def _obstacle(method: str, data: Data, options: Options, classes: Labels | None) -> str | None:
+    """Return why a method cannot be used here, to follow its name in a message, or None if it can."""
     if method == "holdout":
         return None
     if data.prediction is not None:
@@ -245,10 +250,10 @@ def _obstacle(method: str, data: Data, options: Options, classes: Labels | None)
     return None
 
 
-def _estimator_learner(data: Data, options: Options, split: Split) -> Learner:
+def _estimator_learner(data: Data, options: Options, split: Split) -> StagedLearner:
+    """Pair the estimator with its features: the user's own columns, or a file's as they were read."""
     # scikit-learn is slow to load, and the command never needs it.
-    from stabsym.certificate.learners.columns import OwnColumns, ReadColumns
-    from stabsym.certificate.learners.estimator import EstimatorLearner
+    from stabsym.certificate.user_estimator import EstimatorLearner, OwnColumns, ReadColumns
 
     columns: OwnColumns | ReadColumns
     features, own = split.used, data.own_table if data.own_features is None else data.own_features

@@ -33,19 +33,19 @@ def read_delta(given: object) -> Fraction:
 
 
 def loss_constant(formula: sp.Expr, low: float, high: float, margin: float = 1.0) -> float:
-    """One of a loss's constants, from above, for labels in this range."""
+    """Evaluate one of a loss's constants, rounded up, for labels in this range."""
     return upper_float(formula, {quantities.B: (Fraction(high) - Fraction(low)) / 2, losses.rho: margin})
 
 
 def errors(loss: str, labels: Floats, predictions: Floats) -> Floats:
-    """The loss that users asked about. A class, true or predicted, is a number that stands for it."""
+    """Return the loss of each prediction. Classes, true or predicted, are given by their indices."""
     if loss == "error":
         return np.not_equal(predictions, labels).astype(np.float64)
     return evaluate(LOSSES[loss].formula, {losses.prediction: predictions, losses.label: labels})
 
 
 def constant_risk(loss: str, labels: Floats, weights: Floats | None = None) -> float:
-    """The mean error, on these labels, of the best constant for them."""
+    """Return the mean error, on these labels, of the best constant for them."""
     if loss == "error":
         classes, places = np.unique(labels, return_inverse=True)
         best = classes[np.bincount(places, weights).argmax()]
@@ -58,6 +58,8 @@ def constant_risk(loss: str, labels: Floats, weights: Floats | None = None) -> f
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """A table in its random order, with the loss to bound and the probability δ that the bound may fail."""
+
     split: Split
     loss: str
     delta: Fraction
@@ -74,7 +76,7 @@ class Problem:
 
     @cached_property
     def constant_risk(self) -> float:
-        """Every group counts the same, as in the bound."""
+        """The best constant's error on the table, with every group counting the same, as in the bound."""
         order = self.split.order
         weights = None if order.group is None else 1 / np.bincount(order.places)[order.places]
         return constant_risk(self.loss, self.split.labels.values[order.rows], weights)
@@ -87,5 +89,5 @@ class Problem:
         return errors(self.loss, self.split.labels.values[rows], predictions)
 
     def allowance(self, error: float) -> float:
-        """How far the loss can move if a prediction is off by `error`."""
+        """Return how far the loss can move if a prediction is off by `error`."""
         return error * loss_constant(LOSSES[self.loss].L, self.split.labels.low, self.split.labels.high)

@@ -8,10 +8,8 @@ from typing import Any
 
 import sympy as sp
 
-from stabsym.certificate.builtin.file import save_model
-from stabsym.certificate.builtin.model import Model
-from stabsym.certificate.methods.evidence import Holdout, Stage
-from stabsym.certificate.sizes import roughly
+from stabsym.certificate.builtin.model import Model, save_model
+from stabsym.certificate.evidence import Holdout, Stage, roughly
 from stabsym.certificate.wording import MEASURES, METHODS, confidence, figure, risk_figure, root_above
 from stabsym.core.document import Document, Equation, Facts, Items, Paragraph, Strong
 from stabsym.core.errors import InputError
@@ -48,7 +46,7 @@ class Certificate(Result):
     learner: str
     risk_bound: float
     measured_risk: float
-    """On the scored rows. For Theorem D's error rate, the ramp loss at `margin`."""
+    """The mean loss on the scored rows. For Theorem D's error rate, it is the ramp loss at `margin`."""
     gap: float
     constant_risk: float
     """The error of the best constant, measured on the table."""
@@ -73,7 +71,7 @@ class Certificate(Result):
     population: str | None
     """Which new rows the bound covers, where the user has vouched for rows that do not look independent."""
     classes: tuple[str, ...] | None
-    """As text. The model has them in the labels' own type."""
+    """The classes as text. The model has them in the labels' own type."""
     class_errors: tuple[ClassError, ...] | None
     only_class: str | None
     """The class, if the model predicts the same one for every scored row."""
@@ -83,11 +81,11 @@ class Certificate(Result):
     holdout: Holdout | None
     notices: tuple[str, ...]
     first_units: int = field(repr=False)
-    """The rows or groups that gave the label range, unless it was declared."""
+    """How many rows or groups gave the label range, unless it was declared."""
     values: Mapping[sp.Symbol, float] = field(repr=False)
-    """Of each symbol in Theorem D's gap."""
+    """The value of each symbol in Theorem D's gap."""
     model: Any = field(repr=False)
-    """It has `predict`. None for finished predictions."""
+    """The certified model, which has `predict`. It is None for finished predictions."""
     command: tuple[str, ...] = ()
 
     @property
@@ -106,11 +104,12 @@ class Certificate(Result):
 
     @property
     def statement(self) -> str:
+        """The guarantee, in one sentence that is true as it stands."""
         return _statement(self)
 
     @property
     def comparison(self) -> str:
-        """With a constant, and what to do if it is no better."""
+        """How the bound compares with predicting a constant, and what to do if it is no better."""
         return _comparison(self)
 
     @property
@@ -151,6 +150,7 @@ def _plain(value: Any) -> Any:
 
 
 def shows_signal(measured_risk: float, constant_risk: float) -> bool:
+    """Return whether the model did clearly better than the best constant."""
     return measured_risk < 0.95 * constant_risk
 
 
@@ -306,7 +306,7 @@ def _model(result: Certificate) -> str:
 
 
 def class_errors(result: Certificate) -> tuple[str, ...]:
-    """The worst first, if there are too many to show."""
+    """Describe each class's error, or only the worst if there are too many."""
     errors = result.class_errors or ()
     shown = errors
     if len(errors) > _CLASSES_SHOWN:

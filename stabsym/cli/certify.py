@@ -110,7 +110,7 @@ def certify(
     if prediction is not None and (save or holdout):
         raise InputError("--prediction fits no model. Leave out --save and --holdout.")
 
-    from stabsym.certificate.builtin.file import require_model_place
+    from stabsym.certificate.builtin.model import require_model_place
     from stabsym.certificate.certify import certify, plan
 
     if save is not None:
@@ -145,7 +145,7 @@ def predict(
     \b
     stabsym predict model.json new-diamonds.csv > predictions.csv
     """
-    from stabsym.certificate.builtin.file import load_model
+    from stabsym.certificate.builtin.model import load_model
     from stabsym.core.spreadsheet import write_rows
     from stabsym.tables.options import Reading
     from stabsym.tables.reading import read_table

@@ -19,7 +19,7 @@ _NEIGHBOURS = 30
 
 
 def index_names(table: Table) -> list[str]:
-    """A data frame's index, however it was saved: pandas and R leave its header cells empty."""
+    """Return the columns of a frame's index, however it was saved: pandas and R leave their names empty."""
     names = dict.fromkeys(table.indexes)
     for place, name in enumerate(table.columns):
         if name != f"Unnamed: {place}":

@@ -16,6 +16,8 @@ FEWEST_UNITS = 4
 
 @dataclass(frozen=True, eq=False)
 class Order:
+    """The labelled rows, shuffled, and a random order of the independent units that they belong to."""
+
     rows: Rows
     places: Rows
     """The place in the order of each row's unit."""
@@ -24,11 +26,11 @@ class Order:
     """The column that names the units, unless each row is one."""
 
     def between(self, start: int, stop: int) -> Rows:
-        """The rows of the units from `start` up to `stop`, shuffled."""
+        """Return the rows of the units from `start` up to `stop`, shuffled."""
         return self.rows[self._within(start, stop)]
 
     def unit_means(self, values: Floats, start: int, stop: int) -> Floats:
-        """Each of those units' mean, in order, from a value for each row that `between` gives."""
+        """Return each unit's mean, in order, given a value for each row of `between(start, stop)`."""
         places = self.places[self._within(start, stop)] - start
         return np.asarray(np.bincount(places, values) / np.bincount(places))
 

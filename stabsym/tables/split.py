@@ -21,27 +21,29 @@ _SMALL_PILOT = 50
 
 
 def pilot_size(rows: int) -> int:
-    """A fifth of the rows, within limits: half of a tiny table, and no more than tuning needs."""
+    """Return a fifth of the rows, within limits: half of a tiny table, and no more than tuning needs."""
     return min(max(rows // 5, min(rows // 2, _SMALL_PILOT)), LARGEST_PILOT)
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """A table in random order, read by the choices that its first rows, the pilot, made."""
+
     target: str
     columns: tuple[str, ...]
-    """Those that were offered as features."""
+    """The columns that were offered as features."""
     used: tuple[str, ...]
-    """Those of them that a model gets."""
+    """The columns that a model gets."""
     order: Order
     first: int
-    """So many units, from the start of the order, gave the label range and hold the pilot."""
+    """How many units, from the start of the order, gave the label range and hold the pilot."""
     pilot: Rows
-    """In random order. The encoder was fitted to these."""
+    """The rows that the encoder was fitted to, in random order."""
     encoder: Encoder
     values: Floats
     labels: Labels
     dropped: int
-    """Rows with no label."""
+    """The number of rows with no label."""
     copies: Rows | None
     """The rows that copy an earlier one in the label and every column used; None if there is no column."""
     notices: tuple[str, ...]
@@ -74,8 +76,9 @@ def split_table(
     find_counters: bool = True,
     named: bool = True,
 ) -> Split:
-    """`size` gives, from the number of units, how many of the first may make choices.
+    """Order the rows at random, and read the table by choices made on the first of them.
 
+    `size` gives, from the number of units, how many of the first may make choices.
     The labels are numbers, unless `classes` has them. Without `encode`, no other column is read. `named` is
     whether the columns' names are the user's.
     """
@@ -124,7 +127,7 @@ def require_columns(columns: Sequence[str], target: str) -> None:
 
 
 def _predictors(table: Table, target: str, group: str | None, drop: Iterable[str]) -> list[str]:
-    """A new group has a new name, so the name predicts nothing."""
+    """Return the columns to predict from. The group's is not one, since a new group has a new name."""
     dropped = {table.find(name) for name in drop}
     if target in dropped:
         raise InputError(f"Column {quoted(target)} is the target, so it cannot be dropped.")

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from stabsym.certificate.certify import certify
-from stabsym.certificate.methods.confidence import betting_bound
+from stabsym.certificate.confidence import betting_bound
 from stabsym.certificate.wording import confidence, figure, risk_figure
 from stabsym.output.latex.documents import latex
 from stabsym.tables.order import draw_order

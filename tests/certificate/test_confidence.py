@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize
 
 from stabsym import StabsymError
-from stabsym.certificate.methods.confidence import (
+from stabsym.certificate.confidence import (
     betting_bound,
     binomial_bound,
     progressive_bound,

@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from stabsym import CertifiedClassifier, CertifiedRegressor, InputError, StabsymError, certify, plan
-from stabsym.certificate.methods import staged
+from stabsym.certificate import staged
 
 
 def draw(seed, rows=600):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stabsym.certificate.builtin.file import load_model
+from stabsym.certificate.builtin.model import load_model
 from stabsym.certificate.certify import certify
 from stabsym.core.errors import InputError
 

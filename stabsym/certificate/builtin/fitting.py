@@ -34,7 +34,7 @@ class SmoothAbsolute:
     """The absolute error, with its corner rounded."""
 
     scale: float
-    """A typical residual."""
+    """The size of a typical residual."""
 
     def value_and_slope(self, scores: Floats, targets: Floats) -> tuple[float, Floats]:
         sizes = self._sizes(scores, targets)
@@ -49,7 +49,7 @@ class SmoothAbsolute:
 
 @dataclass(frozen=True, eq=False)
 class SquaredHinge:
-    """For signs less their `offsets`. Unlike least squares, it does not charge for being very right."""
+    """The squared hinge, for targets of ±1 less `offsets`. It does not charge for being very right."""
 
     offsets: Floats
 
@@ -62,8 +62,9 @@ class SquaredHinge:
 
 
 class Fitter:
-    """Recent rows are held. Earlier ones are folded into a quadratic, wᵀ·curvature·w/2 − moment·w.
+    """Fits a linear model to rows that arrive in blocks.
 
+    Recent rows are held. Earlier ones are folded into a quadratic, wᵀ·curvature·w/2 − moment·w.
     For least squares, which is a criterion of None, folding is exact and no row is held.
     """
 
@@ -78,7 +79,7 @@ class Fitter:
         self._held = 0
 
     def add(self, features: Floats, targets: Floats) -> None:
-        """A block of rows, fewer than can be held."""
+        """Add a block of rows, which must be fewer than can be held."""
         if self.criterion is None:
             self._curvature += dsyrk(1.0, features.T)
             self._moment += dgemm(1.0, features.T, targets)
@@ -100,7 +101,7 @@ class Fitter:
         return self.weights
 
     def _descend(self, criterion: Criterion, root: Floats) -> Floats:
-        """L-BFGS from the last solution, in coordinates where least squares would take one step."""
+        """Run L-BFGS from the last solution, in coordinates where least squares would take one step."""
         features, targets = self._features[: self._held], self._targets[: self._held]
         quadratic = self._curvature + np.triu(self._curvature, 1).T + self.alpha * np.eye(len(root))
         start = self._scores(features, self.weights)

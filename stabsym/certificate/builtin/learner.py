@@ -11,7 +11,7 @@ from stabsym.certificate.builtin.fitting import Fitter
 from stabsym.certificate.builtin.model import Model
 from stabsym.certificate.builtin.ridge import Nystrom, blocks
 from stabsym.certificate.builtin.tuning import METRIC_SHARE, tune
-from stabsym.certificate.learners.base import Fits
+from stabsym.certificate.learners import Fits
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress
 from stabsym.tables.order import Order
@@ -27,7 +27,7 @@ class _Targets:
 
     labels: Floats
     classes: Rows
-    """The places of the classes that the model may predict."""
+    """The indices of the classes that the model may predict."""
     offsets: Floats
     scale: float = 1.0
 
@@ -40,6 +40,8 @@ class _Targets:
 
 @dataclass(frozen=True, eq=False)
 class KernelLearner:
+    """The built-in model as a `StagedLearner`."""
+
     split: Split
     loss: str
 
@@ -102,7 +104,7 @@ class KernelLearner:
 
 
 def _pilot(order: Order, first: int) -> tuple[Rows, int]:
-    """Rows of the first units, in two parts that share no unit; and the size of the first part."""
+    """Return rows of the first units, in two parts that share no unit, and the size of the first part."""
     cut = max(int(METRIC_SHARE * first), 1)
     learnt = order.between(0, cut)[: int(METRIC_SHARE * LARGEST_PILOT)]
     return np.concatenate([learnt, order.between(cut, first)])[:LARGEST_PILOT], len(learnt)

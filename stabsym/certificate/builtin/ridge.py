@@ -31,7 +31,7 @@ Points = Callable[[Rows], Floats]
 
 
 def similarity(left: Floats, right: Floats) -> Floats:
-    """The Cauchy kernel 1/(1 + ‖x − z‖²): a mixture of Gaussian kernels of all widths."""
+    """Return the Cauchy kernel 1/(1 + ‖x − z‖²): a mixture of Gaussian kernels of all widths."""
     values = cdist(left, right, "sqeuclidean")
     values += 1
     return np.reciprocal(values, out=values)
@@ -51,7 +51,7 @@ class _Cauchy(Kernel):
         return similarity(left, right)
 
     def _check_domain(self, points: Floats) -> None:
-        """The domain is the whole space."""
+        """Accept every point: the domain is the whole space."""
 
 
 class Nystrom:
@@ -66,14 +66,14 @@ class Nystrom:
 
 
 def inverse_root(matrix: Floats, shift: float) -> Floats:
-    """The upper triangular W with W Wᵀ = (matrix + shift·I)⁻¹."""
+    """Return the upper triangular W with W Wᵀ = (matrix + shift·I)⁻¹."""
     identity = np.eye(len(matrix))
     root = linalg.cholesky(matrix + shift * identity)
     return np.asfortranarray(linalg.solve_triangular(root, identity), dtype=np.float64)
 
 
 def _times_triangle(block: Floats, upper: Floats) -> Floats:
-    """block @ upper, in half the operations and in the block's own memory."""
+    """Return block @ upper, in half the operations and in the block's own memory."""
     return np.asarray(dtrmm(1.0, upper, block.T, trans_a=1, overwrite_b=1).T)
 
 
@@ -150,7 +150,7 @@ def _fit_exact(points: Points, labels: Floats, pilot: Rows, others: Rows, alpha:
 def _fit_in_blocks(
     points: Points, labels: Floats, pilot: Rows, others: Rows, alpha: float, progress: Progress
 ) -> RidgeFit:
-    """Two passes: one sums the normal equations, and one finds each row's leverage and residuals."""
+    """Fit in two passes: one sums the normal equations, and one finds each row's leverage and residuals."""
     pilot_points = points(pilot)
     nystrom = Nystrom(pilot_points)
     features = nystrom(pilot_points)
@@ -182,7 +182,7 @@ def _fit_in_blocks(
 
 
 def _rounding(labels: Floats, alpha: float, norms: Floats | float, coefficients: Floats) -> float:
-    """A first-order estimate with a wide margin: solving, then summing a prediction, then leaving out."""
+    """Estimate, with a wide margin, the rounding error of solving, summing a prediction and leaving out."""
     solving = 64 * (1 + len(labels) / alpha) * (np.abs(labels).max() + norms)
     summing = len(coefficients) * np.abs(coefficients).sum()
     return float(np.finfo(np.float64).eps * (solving + summing) * (1 + 1 / alpha))

@@ -37,7 +37,7 @@ def betting_bound(losses: Floats, cap: float, delta: float) -> float:
 
 
 def progressive_bound(losses: Floats, cap: float, delta: float) -> tuple[float, Floats]:
-    """Theorem P: a bound on the mean of the losses' expectations, weighted by the bets; and those bets.
+    """Return Theorem P's bound on the mean of the losses' expectations, weighted by the bets; and the bets.
 
     Each loss may come from its own model, if that was fitted to earlier rows only.
     """
@@ -54,7 +54,7 @@ def binomial_bound(errors: float, trials: float, delta: float) -> float:
 
 
 def relative_entropy_bound(losses: Floats, cap: float, delta: float) -> float:
-    """Chernoff's bound: the largest μ with n·kl(mean ‖ μ) ≤ ln(1/δ)."""
+    """Return Chernoff's bound: the largest μ with n·kl(mean ‖ μ) ≤ ln(1/δ)."""
     seen = float(np.mean(losses / cap))
     return cap * _least_rejected(
         lambda mean: len(losses) * (special.rel_entr(seen, mean) + special.rel_entr(1 - seen, 1 - mean)),
@@ -90,7 +90,7 @@ def expected_gap(shares: Floats, weights: Floats, count: float, delta: Floats, *
 
 
 def _earlier_moments(shares: Floats) -> tuple[Floats, Floats]:
-    """For each share, the mean and variance of those before it, starting from a fair coin's."""
+    """Return, for each loss, the mean and variance of those before it, starting from a fair coin's."""
     seen = np.arange(1, len(shares) + 2)
     means = np.cumsum(np.concatenate([[0.5], shares])) / seen
     variances = np.cumsum(np.concatenate([[0.25], np.square(shares - means[1:])])) / seen
@@ -106,7 +106,7 @@ def _tilt(along: Floats) -> Floats:
 
 
 def _least_rejected(evidence: Callable[[float], float], start: float, delta: float) -> float:
-    """Where the evidence against a mean, which grows with it, reaches ln(1/δ); 1 if it never does."""
+    """Return the mean at which the evidence against it, which grows with it, reaches ln(1/δ), or else 1."""
     end, needed = 1 - _SLACK, _SLACK - log(delta)
     if start >= end or evidence(end) <= needed:
         return 1.0

@@ -1,13 +1,17 @@
-"""A model that was fitted elsewhere, known only by its predictions."""
+"""What progressive validation and the hold-out ask of a learner, and the simplest one: finished predictions.
 
-from collections.abc import Sequence
+A learner is fitted in stages. Stage k sees the first cuts[k] units of a random order, where a unit is a row
+or a group, and predicts the units up to cuts[k + 1]. `builtin.learner` and `user_estimator` have two more.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Any, Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from stabsym.certificate.learners.base import Fits
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress
 from stabsym.tables.labels import listed, read_numbers
@@ -18,11 +22,55 @@ from stabsym.tables.styles import column_styles
 from stabsym.tables.table import Floats, Table, quoted
 
 
+class Predictor(Protocol):
+    """A certified model."""
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The classes that it can predict. There are none for regression."""
+
+    def predict(self, table: Any, *, decimal: str | None = None, dates: str | None = None) -> NDArray[Any]:
+        """Return a number or a class for each row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """The fitted stages. `alpha` is the built-in model's penalty."""
+
+    predictions: list[Floats]
+    """Each stage's predictions for the rows that score it: clipped numbers, or classes' indices."""
+    combine: Callable[[Floats], Predictor | None]
+    """Takes a weight for each stage, and returns the average of the clipped stages."""
+    alpha: float | None = None
+
+
+class StagedLearner(Protocol):
+    """Anything that can be fitted in stages."""
+
+    @property
+    def name(self) -> str:
+        """The model's name in a certificate."""
+
+    @property
+    def features(self) -> tuple[str, ...] | None:
+        """The columns that it uses, if they are known."""
+
+    def fit(self, order: Order, cuts: Sequence[int], progress: Progress) -> Fits:
+        """Fit each stage k to the units before cuts[k], and predict those up to cuts[k + 1]."""
+
+
+def class_array(classes: Sequence[Any]) -> NDArray[Any]:
+    """Return the classes as an array. Left alone, NumPy would turn a mixture of types into text."""
+    return np.array(classes, dtype=None if len(set(map(type, classes))) == 1 else object)
+
+
 @dataclass(frozen=True, eq=False)
 class Finished:
+    """A model that was fitted elsewhere, and is known only by its column of predictions."""
+
     column: str
     predictions: Floats
-    """For each row of the table. A class that no label has is −1."""
+    """The prediction for each row of the table: a number, or a class's index, or −1 if no label has it."""
     notices: tuple[str, ...]
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A user's scikit-learn-style estimator. Each stage fits a fresh clone, and is handed earlier rows only."""
+"""A user's scikit-learn-style estimator as a learner. Each stage fits a fresh clone to earlier rows only."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,26 +9,92 @@ from inspect import getclosurevars
 from itertools import pairwise
 from reprlib import repr as shortened
 from types import FunctionType, MethodType
-from typing import Any
+from typing import Any, Self
 
+import narwhals.stable.v1 as narwhals
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
-from stabsym.certificate.learners.base import Fits, class_array
-from stabsym.certificate.learners.columns import OwnColumns, ReadColumns
-from stabsym.core.errors import InputError
+from stabsym.certificate.learners import Fits, class_array
+from stabsym.core.errors import InputError, unknown_name, warn
 from stabsym.core.keywords import option
 from stabsym.core.result import Progress
 from stabsym.core.workers import return_as
+from stabsym.tables.encoding import Category, Encoder
 from stabsym.tables.labels import Labels
 from stabsym.tables.options import Reading
 from stabsym.tables.order import Order
-from stabsym.tables.reading import read_table
+from stabsym.tables.reading import as_pandas, is_file, read_table
 from stabsym.tables.table import Floats
+
+
+@dataclass(frozen=True)
+class OwnColumns:
+    """The columns of a frame or array that the estimator gets. With no `places`, it gets them all."""
+
+    names: tuple[Any, ...] | None = None
+    """The chosen columns' names, if the table had names."""
+    places: tuple[int, ...] | None = None
+    width: int | None = None
+
+    @classmethod
+    def of(cls, source: Any, places: list[int]) -> Self:
+        present = _names(source)
+        if present is None:
+            return cls(None, tuple(places), np.shape(source)[1])
+        return cls(tuple(present[place] for place in places), tuple(places), len(present))
+
+    def select(self, source: Any, reading: Reading) -> Any:
+        if is_file(source):
+            raise InputError("This estimator was fitted to a frame or an array. Give it one like that.")
+        if isinstance(source, np.ndarray) and source.dtype.names:
+            source = pd.DataFrame(source)
+        if self.places is not None and isinstance(source, list):
+            source = np.asarray(source)
+        if self.names is not None and (present := _names(source)) is not None:
+            for name in self.names:
+                if name not in present:
+                    raise unknown_name("column", name, map(str, present))
+            return _safe_indexing(source, [present.index(name) for name in self.names], axis=1)
+        if self.places is not None and {f"x{place}" for place in self.places} <= set(_names(source) or ()):
+            return as_pandas(source)[[f"x{place}" for place in self.places]].to_numpy()
+        if self.places is not None and np.shape(source)[1:] == (self.width,):
+            return _safe_indexing(source, list(self.places), axis=1)
+        return source
+
+
+def _names(source: Any) -> list[Any] | None:
+    if isinstance(source, np.ndarray):
+        return list(source.dtype.names or ()) or None
+    frame = narwhals.from_native(source, eager_only=True, pass_through=True)
+    return list(frame.columns) if isinstance(frame, narwhals.DataFrame) else None
+
+
+@dataclass(frozen=True)
+class ReadColumns:
+    """A file's columns as a frame for the estimator, with types that the first training rows chose."""
+
+    encoder: Encoder
+
+    def select(self, source: Any, reading: Reading) -> pd.DataFrame:
+        values, notices = self.encoder.read_new(read_table(source, reading))
+        warn(notices, depth=2)
+        return self.frame(values)
+
+    def frame(self, values: Floats) -> pd.DataFrame:
+        columns: dict[str, Any] = {}
+        for field, cells in zip(self.encoder.fields, values.T, strict=True):
+            if isinstance(field, Category):
+                codes = np.nan_to_num(cells, nan=-1).astype(np.intp)
+                columns[field.name] = pd.Categorical.from_codes(codes, pd.Index(field.levels))
+            else:
+                columns[field.name] = cells
+        return pd.DataFrame(columns, index=range(len(values)))
 
 
 class EstimatorError(InputError, TypeError):
@@ -36,7 +102,7 @@ class EstimatorError(InputError, TypeError):
 
 
 def tags_of(estimator: Any) -> Any:
-    """Its scikit-learn tags, or None."""
+    """Return an estimator's scikit-learn tags, or None."""
     has_tags = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
     return get_tags(estimator) if has_tags else None
 
@@ -47,7 +113,7 @@ def kind_of(estimator: Any) -> str | None:
 
 
 def require_estimator(estimator: Any, loss: str | None) -> None:
-    """Without `get_params` there is no clone, and a copy might remember the rows that score it."""
+    """Refuse an estimator that does not suit the loss, or that might remember the rows that score it."""
     if isinstance(estimator, type):
         raise InputError(f"The estimator is a class. Pass an instance: {estimator.__name__}().")
     if lacking := [name for name in ("fit", "predict", "get_params") if not hasattr(estimator, name)]:
@@ -136,7 +202,7 @@ class EstimatorModel:
         encoding: str | None = None,
         header: int | None = None,
     ) -> NDArray[Any]:
-        """A number or a class for each row of a table like the one that was certified."""
+        """Return a number or a class for each row of a table like the one that was certified."""
         reading = Reading(decimal, dates, sheet, encoding, header)
         rows = read_table(table, reading) if isinstance(self.columns, ReadColumns) else None
         answers = self._answers(self.columns.select(table if rows is None else rows, reading))
@@ -157,7 +223,7 @@ class EstimatorModel:
         return np.asarray(np.clip(np.dot(self.weights, stages), self.low, self.high))
 
     def stage_predictions(self, estimator: Any, features: Any) -> Floats:
-        """Checked, and then clipped or turned into the classes' places."""
+        """Return one stage's predictions, checked, and then clipped or turned into the classes' indices."""
         name = type(estimator).__name__
         with _blaming(f"{name} failed to predict"):
             given = np.asarray(estimator.predict(features))
@@ -187,6 +253,8 @@ class EstimatorModel:
 
 @dataclass(frozen=True, eq=False)
 class EstimatorLearner:
+    """An unfitted estimator, with the rows and labels that its stages are drawn from."""
+
     estimator: Any
     rows: Any
     """The features, in any container that scikit-learn can index."""
@@ -236,6 +304,7 @@ def _fit_stage(
 
 @contextmanager
 def _blaming(what: str) -> Iterator[None]:
+    """Turn any failure of the user's code into an EstimatorError that starts with `what`."""
     try:
         yield
     except MemoryError:

@@ -12,8 +12,7 @@ from math import ceil
 
 import numpy as np
 
-from stabsym.certificate.learners.base import Fits, Learner
-from stabsym.certificate.methods.confidence import (
+from stabsym.certificate.confidence import (
     betting_bound,
     binomial_bound,
     contradiction,
@@ -21,9 +20,9 @@ from stabsym.certificate.methods.confidence import (
     progressive_bound,
     relative_entropy_bound,
 )
-from stabsym.certificate.methods.evidence import Evidence, Holdout, Stage
+from stabsym.certificate.evidence import Evidence, Holdout, Stage, least_size, roughly
+from stabsym.certificate.learners import Fits, StagedLearner
 from stabsym.certificate.problem import Problem
-from stabsym.certificate.sizes import least_size, roughly
 from stabsym.core.result import Progress
 from stabsym.core.rounding import double_above, double_below
 from stabsym.tables.table import Floats, Rows
@@ -49,7 +48,7 @@ def all_held_out(units: int) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class _Scored:
-    """The stages, and how each did."""
+    """The fitted stages, with the rows that scored each."""
 
     fits: Fits
     training_rows: list[int]
@@ -58,7 +57,7 @@ class _Scored:
     """For each stage, its mean loss on each unit."""
 
 
-def _score(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Progress) -> _Scored:
+def _score(problem: Problem, learner: StagedLearner, cuts: Sequence[int], progress: Progress) -> _Scored:
     order, spans = problem.split.order, list(pairwise(cuts))
     fits = learner.fit(order, cuts, progress)
     rows = [order.between(*span) for span in spans]
@@ -69,8 +68,10 @@ def _score(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Pr
     return _Scored(fits, [len(order.between(0, cut)) for cut in cuts[:-1]], rows, losses)
 
 
-def progressive(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Progress) -> Evidence:
-    """Theorem P. The loss must be convex, since the model is the stages' average."""
+def progressive(
+    problem: Problem, learner: StagedLearner, cuts: Sequence[int], progress: Progress
+) -> Evidence:
+    """Apply Theorem P. The loss must be convex, since the model is the stages' average."""
     scored = _score(problem, learner, cuts, progress)
     losses, labels = np.concatenate(scored.losses), problem.split.labels
     bound, bets = progressive_bound(losses, problem.largest_loss, double_below(problem.method_delta))
@@ -80,7 +81,8 @@ def progressive(problem: Problem, learner: Learner, cuts: Sequence[int], progres
     return _evidence(problem, scored, bound, float(np.average(losses, weights=bets)), weights)
 
 
-def holdout(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Progress) -> Evidence:
+def holdout(problem: Problem, learner: StagedLearner, cuts: Sequence[int], progress: Progress) -> Evidence:
+    """Bound the error of one fit from the units that it has not seen."""
     scored = _score(problem, learner, cuts, progress)
     [losses], delta = scored.losses, double_below(problem.method_delta)
     if is_binomial(problem):
@@ -91,12 +93,14 @@ def holdout(problem: Problem, learner: Learner, cuts: Sequence[int], progress: P
 
 
 def is_binomial(problem: Problem) -> bool:
-    """A group's share of errors is not."""
+    """Return whether the count of errors is binomial. It is for rows, but not for groups."""
     return problem.loss == "error" and problem.split.order.group is None
 
 
-def compare_holdout(problem: Problem, learner: Learner, cuts: Sequence[int], progress: Progress) -> Holdout:
-    """What a plain hold-out would have certified."""
+def compare_holdout(
+    problem: Problem, learner: StagedLearner, cuts: Sequence[int], progress: Progress
+) -> Holdout:
+    """Return what a plain hold-out would have certified."""
     scored = _score(problem, learner, cuts, progress)
     [losses], delta = scored.losses, double_below(problem.method_delta)
     bounds = (bound(losses, problem.largest_loss, delta) for bound in (betting_bound, relative_entropy_bound))

@@ -1,1 +1,0 @@
-"""What the methods that score unseen rows ask of a learner (`base`), and the learners that users bring."""

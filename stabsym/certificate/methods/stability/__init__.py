@@ -1,1 +1,0 @@
-"""Theorem D: `task` has its constants, `tuning` chooses on the pilot, and `theorem` applies it."""
