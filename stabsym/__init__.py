@@ -24,7 +24,7 @@ _HOMES = {
     "kernel.network": ("RegularizationNetwork",),
     "kernel.precise": ("PreciseNetwork",),
     "certificate.certify": ("certify", "plan"),
-    "certificate.builtin.file": ("load_model",),
+    "certificate.builtin.model": ("load_model",),
     "certificate.estimators": ("CertifiedRegressor", "CertifiedClassifier"),
     "output.plots": ("save_plot",),
     "output.report.run": ("report",),
