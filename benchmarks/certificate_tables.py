@@ -21,7 +21,7 @@ from stabsym import certify, plan
 from stabsym.certificate.issuing import issue
 from stabsym.certificate.posing import Options, pose_problem, read_data
 from stabsym.core.result import silent
-from stabsym.tables.options import Reading
+from stabsym.tables.table import Reading
 
 # Package, target, a label range fixed in advance, and columns that give the target away.
 TUNED_ON = {

@@ -14,9 +14,8 @@ from stabsym.certificate.problem import read_delta
 from stabsym.certificate.result import Certificate
 from stabsym.core.errors import InputError
 from stabsym.core.result import Progress, silent
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source
-from stabsym.tables.table import number_text
+from stabsym.tables.table import Reading, number_text
 
 
 def certify(

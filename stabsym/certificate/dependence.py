@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option, switch
+from stabsym.core.errors import InputError, option, switch
 from stabsym.tables.encoding import MAX_LEVELS
 from stabsym.tables.levels import level_numbers
 from stabsym.tables.spelling import DATES, NUMBERS, is_calendar_date

@@ -24,11 +24,9 @@ from stabsym.certificate.user_estimator import EstimatorError, tags_of
 from stabsym.core.errors import InputError, warn
 from stabsym.core.result import silent
 from stabsym.tables.formats.frames import frame_column, index_columns
-from stabsym.tables.limits import MAX_CELLS, MAX_COLUMNS
-from stabsym.tables.options import Reading
 from stabsym.tables.order import FEWEST_UNITS
 from stabsym.tables.reading import as_pandas, read_table
-from stabsym.tables.table import Column, Floats, Table
+from stabsym.tables.table import MAX_CELLS, MAX_COLUMNS, Column, Floats, Reading, Table
 
 
 class _Certified(BaseEstimator):  # type: ignore[misc]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sympy as sp
 
 from stabsym.certificate.learners import Predictor
-from stabsym.core.rounding import UP, rounded
+from stabsym.core.numbers import UP, rounded
 from stabsym.tables.table import Floats, Rows
 
 MOST_ROWS = 10**15

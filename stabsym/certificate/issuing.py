@@ -11,8 +11,7 @@ from stabsym.certificate.posing import Posed
 from stabsym.certificate.problem import Problem
 from stabsym.certificate.result import Certificate, ClassError, finds_rare_classes, shows_signal
 from stabsym.certificate.stability import stability
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.core.result import Progress
 
 

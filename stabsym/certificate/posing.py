@@ -15,8 +15,7 @@ from stabsym.certificate.learners import Finished, StagedLearner
 from stabsym.certificate.problem import Problem, read_loss
 from stabsym.certificate.staged import all_held_out, holdout_cuts, progressive_cuts
 from stabsym.certificate.wording import METHODS
-from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option, unknown_name
 from stabsym.tables.formats.frames import index_columns
 from stabsym.tables.labels import (
     Labels,
@@ -26,10 +25,9 @@ from stabsym.tables.labels import (
     require_classes_to_learn,
     with_exact_classes,
 )
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, as_pandas, is_file, read_table
 from stabsym.tables.split import Split, pilot_size, require_columns, split_table
-from stabsym.tables.table import Column, Table, quoted
+from stabsym.tables.table import Column, Reading, Table, quoted
 from stabsym.tables.totals import without_totals
 
 

@@ -22,8 +22,8 @@ from stabsym.certificate.evidence import Evidence, least_size, roughly
 from stabsym.certificate.problem import Problem, constant_risk, loss_constant
 from stabsym.core.floats import evaluate
 from stabsym.core.intervals import upper_float
+from stabsym.core.numbers import double_above
 from stabsym.core.result import Progress
-from stabsym.core.rounding import double_above
 from stabsym.tables.split import pilot_size
 from stabsym.tables.table import Floats
 from stabsym.theory import losses, quantities

@@ -23,8 +23,8 @@ from stabsym.certificate.confidence import (
 from stabsym.certificate.evidence import Evidence, Holdout, Stage, least_size, roughly
 from stabsym.certificate.learners import Fits, StagedLearner
 from stabsym.certificate.problem import Problem
+from stabsym.core.numbers import double_above, double_below
 from stabsym.core.result import Progress
-from stabsym.core.rounding import double_above, double_below
 from stabsym.tables.table import Floats, Rows
 
 _FIRST_TENTHS = 4

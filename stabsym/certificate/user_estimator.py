@@ -21,16 +21,14 @@ from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from stabsym.certificate.learners import Fits, class_array
-from stabsym.core.errors import InputError, unknown_name, warn
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option, unknown_name, warn
 from stabsym.core.result import Progress
 from stabsym.core.workers import return_as
 from stabsym.tables.encoding import Category, Encoder
 from stabsym.tables.labels import Labels
-from stabsym.tables.options import Reading
 from stabsym.tables.order import Order
 from stabsym.tables.reading import as_pandas, is_file, read_table
-from stabsym.tables.table import Floats
+from stabsym.tables.table import Floats, Reading
 
 
 @dataclass(frozen=True)

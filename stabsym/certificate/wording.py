@@ -3,7 +3,7 @@
 from decimal import Decimal
 from math import inf, nextafter, sqrt
 
-from stabsym.core.rounding import DOWN, NEAREST, UP, rounded
+from stabsym.core.numbers import DOWN, NEAREST, UP, rounded
 
 MEASURES = {"absolute": "mean absolute error", "squared": "mean squared error", "error": "error rate"}
 METHODS = {

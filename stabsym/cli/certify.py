@@ -146,9 +146,9 @@ def predict(
     stabsym predict model.json new-diamonds.csv > predictions.csv
     """
     from stabsym.certificate.builtin.model import load_model
-    from stabsym.core.spreadsheet import write_rows
-    from stabsym.tables.options import Reading
+    from stabsym.core.files import write_rows
     from stabsym.tables.reading import read_table
+    from stabsym.tables.table import Reading
 
     model = load_model(model_file)
     with progress_bar() as progress:

@@ -20,7 +20,7 @@ _RESULTS: ContextVar[TextIO | None] = ContextVar("results", default=None)
 
 
 def checked_file(path: Path | None) -> Path | None:
-    """A callback for an option that names a file to write: a bad place is refused before the work."""
+    """Check an option that names a file to write, so that a bad place is refused before the work."""
     if path is not None:
         require_writable(path)
     return path
@@ -33,7 +33,7 @@ def checked_folder(directory: Path | None) -> Path | None:
 
 
 def notation_of(pairs: list[str] | None) -> dict[str, str]:
-    from stabsym.output.latex.renaming import read_notation
+    from stabsym.output.renaming import read_notation
 
     return read_notation(pairs)
 
@@ -93,7 +93,7 @@ HeaderRow = Annotated[
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error that disappears when the work ends."""
+    """Show a bar on standard error that disappears when the work ends."""
     if not sys.stderr.isatty():
         yield silent
         return

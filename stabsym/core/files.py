@@ -1,14 +1,21 @@
-"""Writing a file whole or not at all, and refusing a bad place for one before the work."""
+"""Writing output safely: a file whole or not at all, and CSV that a spreadsheet will not run.
 
+A bad place for a file is refused before the work that would fill it.
+"""
+
+import csv
 import errno
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from stabsym.core.errors import InputError
+from stabsym.core.terminal import printable
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -77,3 +84,20 @@ def _scratch_file(folder: Path, mode: int) -> Iterator[Path]:
         yield scratch
     finally:
         scratch.unlink(missing_ok=True)
+
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
+    shown = printable if stream.isatty() else str
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerows(
+        [shown(_as_text(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+
+
+def _as_text(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would otherwise run as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

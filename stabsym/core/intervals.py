@@ -13,8 +13,7 @@ from mpmath.ctx_iv import MPIntervalContext
 from mpmath.libmp import round_ceiling, to_int, to_rational
 
 from stabsym.core.errors import InputError
-from stabsym.core.numbers import exact
-from stabsym.core.rounding import double_above
+from stabsym.core.numbers import double_above, exact
 
 Interval: TypeAlias = Any
 """An mpmath interval. Its ends `a` and `b` are points, so comparing them always decides."""

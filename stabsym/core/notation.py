@@ -1,4 +1,8 @@
-"""Formulas as a mathematician writes them: one root sign per term, and small terms in a usual order."""
+"""Printing formulas as a mathematician writes them, in plain text and in LaTeX.
+
+Each term has one root sign, small terms come in a usual order, and a long formula can name its repeated
+parts. A Greek symbol is named as LaTeX spells it, and a user may type or see the letter.
+"""
 
 import re
 from functools import lru_cache
@@ -8,6 +12,22 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
+
+_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
+    "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+LETTERS = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", strict=True))
+_SPELLINGS = {sign: name for name, sign in LETTERS.items()}
+
+
+def letter(name: str) -> str:
+    return LETTERS.get(name, name)
+
+
+def spelt(name: str) -> str:
+    return _SPELLINGS.get(name, name)
+
 
 _FACTOR_ORDER = ("M", "B", "L", "sigma", "kappa", "m", "beta", "lambda", "delta", "epsilon")
 _LATEX_NAMES = {"epsilon": r"\varepsilon", "beta_fewer": r"\beta_{m-1}", "G_fewer": "G_{m-1}"}
@@ -195,3 +215,24 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
     def _print_LatticeOp(self, extreme: sp.Expr) -> str:
         return f"{type(extreme).__name__.lower()}({', '.join(map(self._print, sp.ordered(extreme.args)))})"
+
+
+_LONG = 30
+"""Operations in a formula that is hard to read on one line."""
+_PARTS = (sp.log, sp.Min, sp.Max, sp.Piecewise)
+
+
+def abbreviated(formula: sp.Expr) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]]:
+    """Return the formula with short names for its repeated parts, and the value of each name.
+
+    A value may use the names that come after it.
+    """
+    taken = {symbol.name for symbol in formula.free_symbols}
+    names = [sp.Symbol(name, positive=True) for name in "abcdfgh" if name not in taken]
+    lines = sp.Tuple(formula)
+    for name in names if sp.count_ops(formula) >= _LONG else ():
+        repeated = [part for part in sp.ordered(lines.atoms(*_PARTS)) if lines.count(part) > 1]
+        if not repeated:
+            break
+        lines = sp.Tuple(*lines.xreplace({repeated[-1]: name}), repeated[-1])
+    return lines[0], dict(zip(names, lines[1:], strict=False))

@@ -11,8 +11,8 @@ from reprlib import repr as shortened
 import sympy as sp
 
 from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.greek import spelt
 from stabsym.core.intervals import Unsure, enclose
+from stabsym.core.notation import spelt
 from stabsym.core.numbers import exact
 
 MAX_LENGTH = 500

@@ -25,10 +25,12 @@ def return_as() -> str:
 
 def in_parallel(tasks: Iterable[Any], jobs: int) -> Iterable[Any]:
     """Return the results of joblib's `delayed` tasks, in order, on whichever backend the user has chosen."""
-    pool = Parallel(jobs, return_as=return_as(), batch_size=1, initializer=_follow, initargs=(os.getpid(),))
+    pool = Parallel(
+        jobs, return_as=return_as(), batch_size=1, initializer=_watch_parent, initargs=(os.getpid(),)
+    )
     # A list comes only when the work is done, and Ctrl-C must not be ignored for so long.
     starts_workers = jobs != 1 and pool.return_generator and current_thread() is main_thread()
-    with _deaf_children() if starts_workers else nullcontext():
+    with _ignoring_interrupts() if starts_workers else nullcontext():
         results: Iterable[Any] = pool(tasks)
     return results
 
@@ -38,7 +40,7 @@ def second_process() -> Iterator[Executor]:
     """Start one worker process, and stop it on the way out. It and this process keep to one core each."""
     worker = loky.ProcessPoolExecutor(
         max_workers=1,
-        initializer=_follow,
+        initializer=_watch_parent,
         initargs=(os.getpid(),),
         env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
     )
@@ -50,8 +52,8 @@ def second_process() -> Iterator[Executor]:
 
 
 @contextmanager
-def _deaf_children() -> Iterator[None]:
-    """Ignore Ctrl-C while processes start. They inherit that, and so print no traceback as they load."""
+def _ignoring_interrupts() -> Iterator[None]:
+    """Ignore Ctrl-C while processes start. They inherit that, and print no traceback as they load."""
     previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
@@ -59,7 +61,7 @@ def _deaf_children() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _follow(parent: int) -> None:
+def _watch_parent(parent: int) -> None:
     """Run in each worker. A parent that is killed outright cannot stop its workers, so they watch it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # What a user's code prints here must stay out of the parent's results.

@@ -1,4 +1,4 @@
-"""Kernels, each with the least κ for which k(x, x) ≤ κ² over its declared domain."""
+"""Kernels, each with the least κ for which k(x, x) ≤ κ² on its domain, and the checks of their inputs."""
 
 import math
 from abc import ABC, abstractmethod
@@ -13,7 +13,36 @@ from scipy import special
 from scipy.spatial.distance import cdist
 
 from stabsym.core.errors import InputError
-from stabsym.kernel.arrays import Array, finite_array, require_positive
+
+Array = NDArray[np.float64]
+
+
+def finite_array(values: ArrayLike, name: str) -> Array:
+    """Copy `values` into finite doubles, so that a caller's later edits cannot change a fitted network."""
+    try:
+        array = np.asarray(values).astype(np.float64, casting="unsafe" if np.isrealobj(values) else "safe")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"The {name} must be an array of real numbers: {error}.") from error
+    if not np.isfinite(array).all():
+        raise InputError(f"Found NaN or infinity in the {name}. Drop or fill those entries.")
+    return array
+
+
+def labels_for(points: Array, labels: ArrayLike) -> Array:
+    array = finite_array(labels, "labels")
+    if array.shape != (len(points),) or not len(points):
+        raise InputError(
+            f"Got {len(points)} points and labels of shape {array.shape}. "
+            "Give at least one point, and a flat list with one label for each."
+        )
+    return array
+
+
+def require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if not 0 < value < math.inf:
+            raise InputError(f"{name} must be a positive, finite number, not {value}.")
+
 
 ROUNDING = 8 * np.finfo(np.float64).eps
 """The relative error, for each term of a sum, that is put down to rounding."""

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
 from stabsym.core.errors import InputError
-from stabsym.kernel.arrays import Array, finite_array, labels_for
-from stabsym.kernel.kernels import Kernel, require_semidefinite
+from stabsym.kernel.kernels import Array, Kernel, finite_array, labels_for, require_semidefinite
 
 MAX_POINTS = 30_000
 """The eigendecomposition holds about four m × m matrices: 29 GB at this size."""

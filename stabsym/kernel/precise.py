@@ -8,8 +8,7 @@ import mpmath
 import numpy as np
 
 from stabsym.core.errors import InputError
-from stabsym.kernel.arrays import labels_for, require_positive
-from stabsym.kernel.kernels import Kernel
+from stabsym.kernel.kernels import Kernel, labels_for, require_positive
 
 MAX_POINTS = 500
 MAX_DIGITS = 10_000

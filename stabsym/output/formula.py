@@ -7,11 +7,10 @@ from typing import Any
 import sympy as sp
 
 from stabsym.core.document import Document, Equation, Verbatim
-from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option, unknown_name
 from stabsym.core.notation import latex, text
 from stabsym.core.result import Result
-from stabsym.output.latex.renaming import Notation, read_notation, renamed
+from stabsym.output.renaming import Notation, read_notation, renamed
 from stabsym.solving.closed.forms import ClosedForm, invert, minimiser
 from stabsym.solving.closed.monotone import monotone
 from stabsym.solving.exact.optimum import objective

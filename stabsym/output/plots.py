@@ -19,8 +19,8 @@ from matplotlib.figure import Figure
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.files import write_atomically
 from stabsym.core.floats import evaluate
-from stabsym.core.greek import letter
 from stabsym.core.intervals import is_met
+from stabsym.core.notation import letter
 from stabsym.solving.exact.optimum import objective
 from stabsym.solving.floors.floor import Floor
 from stabsym.solving.floors.search import hardest_gaps

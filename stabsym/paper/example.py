@@ -14,8 +14,7 @@ import sympy as sp
 from scipy.spatial.distance import pdist
 
 from stabsym.core.intervals import Unsure, is_met, upper_float
-from stabsym.kernel.arrays import Array
-from stabsym.kernel.kernels import Gaussian
+from stabsym.kernel.kernels import Array, Gaussian
 from stabsym.kernel.network import RegularizationNetwork
 from stabsym.solving.question import competes
 from stabsym.tables.split import Split

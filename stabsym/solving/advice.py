@@ -13,11 +13,9 @@ from itertools import pairwise
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.greek import letter
 from stabsym.core.intervals import EVERYTHING, Interval, Unsure, enclose, fraction
-from stabsym.core.notation import text
-from stabsym.core.numbers import written
-from stabsym.core.rounding import DOWN, UP, rounded
+from stabsym.core.notation import letter, text
+from stabsym.core.numbers import DOWN, UP, rounded, written
 from stabsym.solving.exact.answers import Answer, Outcome, answer, target
 from stabsym.solving.exact.search import MAX_EXPONENT, Inequality, Integers, Undecided
 from stabsym.solving.question import OPTIMUM, PosedBound, Question, Values

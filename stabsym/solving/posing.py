@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option, unknown_name
 from stabsym.core.notation import text
 from stabsym.solving.question import OPTIMUM, Question, argument, competes
 from stabsym.solving.schedules import formulas_among, read_schedule

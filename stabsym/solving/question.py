@@ -11,9 +11,8 @@ from functools import cached_property
 
 import sympy as sp
 
-from stabsym.core.errors import InputError
+from stabsym.core.errors import InputError, option
 from stabsym.core.intervals import Unsure, enclose, is_met, slack
-from stabsym.core.keywords import option
 from stabsym.core.notation import text
 from stabsym.core.numbers import written
 from stabsym.core.sentences import marked

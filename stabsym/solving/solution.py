@@ -10,16 +10,12 @@ from typing import Any
 
 import sympy as sp
 
-from stabsym.core.abbreviation import abbreviated
 from stabsym.core.document import Columns, Document, Facts, Inline, Items, Math, Paragraph, Strong
-from stabsym.core.errors import InputError
-from stabsym.core.greek import letter
+from stabsym.core.errors import InputError, switch
 from stabsym.core.intervals import Unsure, enclose, fraction, is_met
-from stabsym.core.keywords import switch
-from stabsym.core.notation import text
-from stabsym.core.numbers import exact, written
+from stabsym.core.notation import abbreviated, letter, text
+from stabsym.core.numbers import DOWN, exact, rounded, written
 from stabsym.core.result import Result
-from stabsym.core.rounding import DOWN, rounded
 from stabsym.solving.advice import convergence_notes, cure, explained
 from stabsym.solving.exact.answers import WHOLE_TOLERANCE, Answer, Estimate, Outcome, Rank, answer
 from stabsym.solving.exact.optimum import objective, optimal_lambda, stationary_equation

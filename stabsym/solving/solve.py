@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import switch
+from stabsym.core.errors import InputError, switch
 from stabsym.solving.exact.answers import Estimate
 from stabsym.solving.posing import BoundChoice, ask, named_quantities
 from stabsym.solving.question import OPTIMUM, Question

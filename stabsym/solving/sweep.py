@@ -9,9 +9,9 @@ from typing import Any
 
 from stabsym.core.document import Columns, Document, Items, Paragraph
 from stabsym.core.errors import InputError
-from stabsym.core.greek import letter
+from stabsym.core.files import write_rows
+from stabsym.core.notation import letter
 from stabsym.core.result import Progress, Result, silent
-from stabsym.core.spreadsheet import write_rows
 from stabsym.solving.exact.answers import Estimate
 from stabsym.solving.question import Direction, Question, flag
 from stabsym.solving.schedules import formulas_among

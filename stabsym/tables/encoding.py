@@ -8,8 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.tables.identifiers import index_names, is_distinct_text
 from stabsym.tables.levels import category_notices, class_notices, level_key, levels_of
 from stabsym.tables.spelling import (
@@ -21,7 +20,7 @@ from stabsym.tables.spelling import (
     notation_of,
 )
 from stabsym.tables.styles import (
-    Habit,
+    TrainedStyle,
     contradictions,
     is_settled,
     minutes_notices,
@@ -71,10 +70,10 @@ class Measure:
         return notation.read(column, self.style)
 
     @property
-    def habit(self) -> Habit:
+    def trained_style(self) -> TrainedStyle:
         # Version 1.0 set `style_mattered` too seldom, but only evidence or a flag gave the second style.
         settled = self.style_mattered or self.style != self.notation.styles[0]
-        return Habit(self.style, settled, self.low, self.high)
+        return TrainedStyle(self.style, settled, self.low, self.high)
 
     def features(self, values: Floats) -> Floats:
         blank = np.isnan(values)
@@ -121,7 +120,7 @@ class Encoder:
         return cls(tuple(fields))
 
     def stored(self) -> list[dict[str, Any]]:
-        """For the model file."""
+        """Return the fields as plain values for the model file."""
         return [asdict(field) for field in self.fields]
 
     @property
@@ -129,7 +128,7 @@ class Encoder:
         return sum(field.width for field in self.fields)
 
     def read(self, table: Table) -> tuple[Floats, list[str]]:
-        """One value for each row and field of the training table, and notices about doubtful cells."""
+        """Return a value for each row and field of the training table, and notices about doubtful cells."""
         values, notices = self._values(table)
         for field in self.fields:
             if isinstance(field, Measure):
@@ -163,22 +162,22 @@ class Encoder:
         return values, notices
 
     def features(self, values: Floats) -> Floats:
-        """The features of rows that `read` gave. They can be much wider, so make them a block at a time."""
+        """Turn values from `read` into features. These can be much wider, so make a block at a time."""
         parts = [field.features(values[:, place]) for place, field in enumerate(self.fields)]
         return np.hstack([np.empty((len(values), 0)), *parts])
 
     def read_new(self, table: Table) -> tuple[Floats, list[str]]:
-        """As `read`, for a table that may be saved another way, and with the table's own notices."""
+        """Read new rows, which may be saved another way. The notices include the table's own."""
         names = self._columns_in(table)
         styles: dict[str, str] = {}
         notices = list(table.notices)
         for notation in (NUMBERS, DATES):
-            habits = {
-                name: field.habit
+            training = {
+                name: field.trained_style
                 for name, field in zip(names, self.fields, strict=True)
                 if isinstance(field, Measure) and field.notation is notation
             }
-            chosen, doubts = new_styles(table, notation, habits)
+            chosen, doubts = new_styles(table, notation, training)
             styles |= chosen
             notices += doubts
         if empty := [quoted(name) for name in names if len(table) and not table.columns[name].filled.any()]:
@@ -207,24 +206,23 @@ class Encoder:
 
 
 def label_notices(table: Table, target: str, styles: dict[str, str], classify: bool) -> list[str]:
-    """What a user must know about how the labels were read. `styles` is from `column_styles`."""
+    """Return the notices on how the labels were read. `styles` is from `column_styles`."""
     if classify:
         return class_notices(target, table.columns[target])
     return _contradictions(table, target, styles[target]) if target in styles else []
 
 
 def _contradictions(table: Table, name: str, style: str) -> list[str]:
-    """A column of numbers with no word in it has no cell that the style could have misread."""
+    """Return a notice of cells in the other style. A column of plain numbers has none to misread."""
     return contradictions(table, name, notation_of(style), style) if table.columns[name].words else []
 
 
 def fit_encoder(
     pilot: Table, table: Table, names: Iterable[str], styles: dict[str, str], counters: Iterable[str]
 ) -> tuple[Encoder, list[str]]:
-    """An encoder for the named columns, and notices about those that it leaves out or doubts.
+    """Fit an encoder to the pilot's columns, and give notices about those that it leaves out or doubts.
 
-    The whole `table` shapes no feature. It only shows which spellings the model has met. `counters` are the
-    columns that number its rows.
+    The whole `table` shapes no feature. It only shows which spellings the model has met.
     """
     fields, constants, notices = [], [], []
     names, indexes = list(names), index_names(pilot)
@@ -287,6 +285,6 @@ def _fit_category(name: str, column: Column) -> Category | None:
 
 
 def _numeric_looking(field: Category) -> str | None:
-    """An example, if most levels start like numbers, as 12 kg does."""
+    """Return an example of a level, if most levels start like numbers, as "12 kg" does."""
     levels = [level for level in field.levels if re.match(r"\W{0,2}\d", level) and level not in ("0", "1")]
     return levels[0] if 2 * len(levels) > len(field.levels) else None

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.tables.levels import class_notices, class_numbers, levels_of, require_clear_classes
 from stabsym.tables.spelling import NUMBERS
 from stabsym.tables.table import Column, Floats, Rows, Table, number_text, quoted
@@ -98,7 +97,7 @@ def read_numbers(table: Table, name: str, style: str, noun: str) -> Floats:
 
 
 def _observed_range(labels: Floats) -> tuple[float, float]:
-    """Rounded outwards to five digits of its width, so that it prints briefly and exactly."""
+    """Return the labels' range, rounded outwards to five digits of its width so that it prints exactly."""
     low, high = float(labels.min()), float(labels.max())
     padding = 0 if low < high else max(abs(low), 1)
     first, last = (Decimal(repr(end)) for end in _checked_range((low - padding, high + padding)))
@@ -122,7 +121,7 @@ def _checked_range(ends: tuple[float, float]) -> tuple[float, float]:
 
 
 def class_labels(table: Table, target: str, own: NDArray[Any] | None = None) -> Labels:
-    """The whole column names the classes, and a model may use only those of its training rows.
+    """Read the labels as classes. The whole column names them, but a model uses only those it trained on.
 
     `own` has each row's label as the user holds it. A file's classes are numbers if all are, or else text.
     """

@@ -16,14 +16,11 @@ from narwhals.stable.v1.typing import IntoDataFrame
 from numpy.typing import NDArray
 from python_calamine import CalamineError
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
-from stabsym.tables.formats.frames import read_frame
-from stabsym.tables.formats.parquet import read_parquet
+from stabsym.core.errors import InputError, option
+from stabsym.tables.formats.frames import read_frame, read_parquet
 from stabsym.tables.formats.text import read_text
 from stabsym.tables.formats.workbooks import read_workbook
-from stabsym.tables.options import Reading
-from stabsym.tables.table import Table
+from stabsym.tables.table import Reading, Table
 
 Source = str | PathLike[str] | pd.DataFrame | IntoDataFrame | NDArray[Any] | Table
 

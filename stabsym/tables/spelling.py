@@ -95,7 +95,7 @@ def _word_numbers(words: tuple[str, ...], mark: str, *, accounting: bool = True)
 
 
 def _word_days(words: tuple[str, ...], order: str, *, durations: bool = True, pivot: bool = True) -> Floats:
-    """Days since 1970. A time of day alone, or a duration, is its length in days."""
+    """Read words as days since 1970. A time of day alone, or a duration, is its length in days."""
     # One cell's nanoseconds would narrow the years that pandas can read in the others.
     words = tuple(_NANOSECONDS.sub("", word) for word in words)
     texts = pd.Series([_year_first(word, order, pivot) for word in words], dtype=object)
@@ -111,7 +111,7 @@ def _word_days(words: tuple[str, ...], order: str, *, durations: bool = True, pi
 
 
 def _duration(word: str) -> float:
-    """pandas' own parser takes any number, and much text, for a duration."""
+    """Read a duration in days, or give NaN. pandas' parser would take any number, and much text, for one."""
     if not word or not (parts := _DURATION.fullmatch(word) or _ISO_DURATION.fullmatch(word)):
         return nan
     days, hours, minutes, seconds = (float(parts[n] or 0) for n in ("days", "hours", "minutes", "seconds"))
@@ -127,7 +127,7 @@ def _days(moments: "pd.Series[pd.Timestamp]") -> Floats:
 
 
 def _year_first(word: str, order: str, pivot: bool) -> str | None:
-    """The word in a form that pandas cannot misread, or None: left alone, it finds dates in any text."""
+    """Rewrite a date so that pandas cannot misread it. Give None for other text, where it finds dates too."""
     if _YEAR_FIRST.fullmatch(word):
         return word
     if parts := _NAMED_MONTH.fullmatch(word):
@@ -165,7 +165,7 @@ class Notation:
         return self.styles[style == self.styles[0]]
 
     def read(self, column: Column, style: str) -> Floats:
-        """NaN where a cell is blank or unreadable. `style` decides only for cells with two readings."""
+        """Read a column, with NaN for blank or unreadable cells. `style` decides cells with two readings."""
         values = column.numbers if self.keeps_numbers else np.full(len(column.codes), np.nan)
         if column.words:
             words = self._words(column, style).copy()
@@ -175,7 +175,7 @@ class Notation:
         return np.where(infinite, np.nan, values) if infinite.any() else values
 
     def both_ways(self, column: Column) -> tuple[Floats, Floats]:
-        """Each row's word in each style."""
+        """Read each row's word in the first style, and in the second."""
         first, second = (column.spread(self._words(column, style), nan) for style in self.styles)
         return first, second
 
@@ -184,7 +184,7 @@ class Notation:
         return (first < second) | (first > second)
 
     def against(self, column: Column, style: str) -> NDArray[np.bool_]:
-        """The cells that only the rival style can read."""
+        """Mark the cells that only the rival style can read."""
         words = np.isnan(self._words(column, style))
         words[words.copy()] = ~np.isnan(self._rival_words(column, style))
         # Plain fractions were converted when the file was read, but they had a point.
@@ -192,7 +192,7 @@ class Notation:
         return column.spread(words, fractions.astype(np.float64)) > 0
 
     def evidence(self, column: Column) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """For each style, the cells that only it can read."""
+        """Mark, for each style, the cells that only it can read."""
         return self.against(column, self.styles[1]), self.against(column, self.styles[0])
 
     def _words(self, column: Column, style: str) -> Floats:
@@ -201,7 +201,7 @@ class Notation:
         return column.parsed[key]
 
     def _rival_words(self, column: Column, style: str) -> Floats:
-        """Only the words that `style` cannot read."""
+        """Read in the rival style the words that `style` cannot read."""
         unread = np.flatnonzero(np.isnan(self._words(column, style)))
         if (known := column.parsed.get((self.read_words, self.rival(style)))) is not None:
             return known[unread]
@@ -219,7 +219,7 @@ def notation_of(style: str) -> Notation:
 
 
 def dates_of_version_1(latest_day: float) -> Notation:
-    """As a model from version 1.0 read its training rows, whose dates ran up to `latest_day`.
+    """Return the notation in which a model of version 1.0 read its dates, which ran up to `latest_day`.
 
     It read no durations. It took 31 Jan 70 for 2070, and if so it must go on doing that.
     """

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.tables.encoding import Encoder, fit_encoder, label_notices
 from stabsym.tables.identifiers import row_counters
 from stabsym.tables.labels import Labels, numeric_labels

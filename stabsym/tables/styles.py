@@ -1,4 +1,9 @@
-"""Telling which of two rival styles a column follows: 1,234 and 01/02/2024 can each be read in two ways."""
+"""Choosing a column's style: its decimal mark, or its order of day and month.
+
+1,234 and 01/02/2024 can each be read in two ways. A cell that only one style can read, such as 1,5, is
+evidence for that style. Training chooses from the pilot's cells, and new rows are read as training was.
+Where nothing decides, the run stops and asks.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,12 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.tables.spelling import DATES, NUMBERS, Notation, count_of_colons, is_money
 from stabsym.tables.table import Column, Floats, Table, quoted
 
-_PROOF = 3
+_ENOUGH_CELLS = 3
 """So many different cells, with none against them, show a new file's style. One may be a slip."""
 
 
@@ -45,7 +49,7 @@ def _choose(pilot: Table, table: Table, notation: Notation, names: list[str]) ->
         return dict.fromkeys(names, declared)
     evident = {name: _evident(notation, pilot.columns[name]) for name in names}
     for name, style in evident.items():
-        if style and np.count_nonzero(_against(table, name, notation, style)) >= _PROOF:
+        if style and np.count_nonzero(_against(table, name, notation, style)) >= _ENOUGH_CELLS:
             _refuse(table, name, notation, _doubtful(notation, table, name), ", and the column mixes both")
     neighbours = set(evident.values()) - {None}
     shared = neighbours.pop() if len(neighbours) == 1 else None
@@ -96,7 +100,7 @@ def is_settled(pilot: Table, table: Table, name: str, notation: Notation) -> boo
 
 
 @dataclass(frozen=True)
-class Habit:
+class TrainedStyle:
     """How a model read a column in training."""
 
     style: str
@@ -106,7 +110,7 @@ class Habit:
 
 
 def new_styles(
-    table: Table, notation: Notation, habits: Mapping[str, Habit]
+    table: Table, notation: Notation, training: Mapping[str, TrainedStyle]
 ) -> tuple[dict[str, str], list[str]]:
     """Choose a style for each column of new rows, with notices: by the user's option, or as in training.
 
@@ -114,28 +118,28 @@ def new_styles(
     change how a row is read.
     """
     if declared := notation.declared(table):
-        notices = [note for name in habits for note in contradictions(table, name, notation, declared)]
-        return dict.fromkeys(habits, declared), notices
-    votes = {name: _votes(notation, table.columns[name]) for name in habits}
-    file_style = _proven(notation, sum(votes[name] for name in habits if not habits[name].settled))
+        notices = [note for name in training for note in contradictions(table, name, notation, declared)]
+        return dict.fromkeys(training, declared), notices
+    votes = {name: _votes(notation, table.columns[name]) for name in training}
+    file_style = _proven(notation, sum(votes[name] for name in training if not training[name].settled))
     styles, notices = {}, []
-    for name, habit in habits.items():
+    for name, trained in training.items():
         column = table.columns[name]
         ambiguous = notation.ambiguous(column)
-        unsettled = ambiguous & ~_as_in_training(table, column, notation, habit)
-        proven = _proven(notation, votes[name]) if habit.settled else file_style
+        unsettled = ambiguous & ~_as_in_training(table, column, notation, trained)
+        proven = _proven(notation, votes[name]) if trained.settled else file_style
         if proven is None:
             _refuse(table, name, notation, unsettled)
-        elif proven != habit.style:
+        elif proven != trained.style:
             why = ", and the file is not written as the model's training table was"
             _refuse(table, name, notation, ambiguous & ~unsettled, why)
-        styles[name] = style = proven if proven and unsettled.any() else habit.style
+        styles[name] = style = proven if proven and unsettled.any() else trained.style
         if unsettled.any():
             notices.append(
                 f"Column {quoted(name)}: {quoted(column.text(int(np.argmax(unsettled))))} is read with the "
                 f"{notation.subject} {style!r}, as the file's other cells show. Training had no such cell."
             )
-        if habit.settled or ambiguous.any():
+        if trained.settled or ambiguous.any():
             notices += contradictions(table, name, notation, style)
     return styles, notices
 
@@ -147,18 +151,20 @@ def _votes(notation: Notation, column: Column) -> NDArray[np.intp]:
 
 
 def _proven(notation: Notation, votes: Any) -> str | None:
-    return notation.styles[np.argmax(votes)] if np.max(votes) >= _PROOF and not np.min(votes) else None
+    return notation.styles[np.argmax(votes)] if np.max(votes) >= _ENOUGH_CELLS and not np.min(votes) else None
 
 
-def _as_in_training(table: Table, column: Column, notation: Notation, habit: Habit) -> NDArray[np.bool_]:
+def _as_in_training(
+    table: Table, column: Column, notation: Notation, trained: TrainedStyle
+) -> NDArray[np.bool_]:
     """Mark the cells that the model knows how to read, should they have two readings.
 
     Even unsettled, it takes 1.234 for a fraction: but not beside semicolons, or where only 1234 fits.
     """
-    if habit.settled or notation is not NUMBERS or table.separator == ";":
-        return np.full(len(table), habit.settled)
+    if trained.settled or notation is not NUMBERS or table.separator == ";":
+        return np.full(len(table), trained.settled)
     points = column.keeping(lambda word: "," not in word)
-    fraction, thousands = (np.clip(v, habit.low, habit.high) == v for v in notation.both_ways(points))
+    fraction, thousands = (np.clip(v, trained.low, trained.high) == v for v in notation.both_ways(points))
     return np.asarray((points.codes >= 0) & (fraction | ~thousands | (table.separator == ",")))
 
 

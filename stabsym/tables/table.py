@@ -1,8 +1,13 @@
-"""A table in memory. It holds cells and no column types, because choosing those is the pilot's job."""
+"""A table in memory, the options with which it is read, and the limits on its size.
+
+A `Table` holds cells and no column types, because choosing those is the pilot's job. Each limit is checked
+before the memory is spent.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any, Self
 from unicodedata import normalize
 
@@ -10,11 +15,78 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option, unknown_name
 from stabsym.core.terminal import printable
-from stabsym.tables.limits import check_width
-from stabsym.tables.options import Reading
+
+MAX_COLUMNS = 2_000
+MAX_CELLS = 500_000_000
+MAX_BYTES = 4 * 10**9
+"""Of a text file or a sheet, unpacked."""
+SPARSE_CELLS, SPARSEST = 5_000_000, 100
+"""Past so many cells, one in `SPARSEST` must hold something."""
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns. Keep at most {MAX_COLUMNS:,}.")
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells. "
+            "Keep fewer columns, or a random sample of the rows."
+        )
+
+
+def check_filling(cells: int, filled: int, place: str) -> None:
+    """Refuse a large table that is nearly empty. `place` tells the user which cells were counted."""
+    if cells > max(SPARSE_CELLS, SPARSEST * filled):
+        raise InputError(
+            f"{place} spans {cells:,} cells, of which only {filled:,} hold something. Past {SPARSE_CELLS:,} "
+            f"cells, 1 in {SPARSEST} must. Delete stray cells far from the table, and empty rows and columns."
+        )
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"Unpacked, the table is over the limit of {MAX_BYTES / 1e9:g} GB. Save it as Parquet, or keep a "
+            "random sample of the rows."
+        )
+
+
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Each field is a keyword and a flag of the same name. None leaves the matter to the table."""
+
+    decimal: str | None = None
+    dates: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, *DECIMAL_MARKS):
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.dates not in (None, *DATE_ORDERS):
+            raise InputError(f"The order of dates must be 'dmy' or 'mdy', not {self.dates!r}.")
+        if not isinstance(self.sheet, str | None):
+            raise InputError(f"A sheet is chosen by its name, such as 'Sheet1', not by {self.sheet!r}.")
+        if self.header is not None and not (isinstance(self.header, Integral) and self.header >= 1):
+            raise InputError(f"The header is a row's number, counted from 1, not {self.header!r}.")
+        try:
+            "".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"There is no text encoding named {self.encoding!r}. Give one such as utf-8, cp1250 or "
+                "shift-jis."
+            ) from None
+
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -28,12 +100,12 @@ _BLANKS = frozenset({".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"
 
 
 def fold(text: str) -> str:
-    """The form in which names and categories are compared: letter case and spacing do not count."""
+    """Return text in the form in which names are compared, where letter case and spacing do not count."""
     return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def quoted(text: str) -> str:
-    """A user's text for a sentence: as typed, but shortened, and with control characters spelt out."""
+    """Quote a user's text for a message: as typed, but shortened, and with control characters spelt out."""
     return f"'{printable(text[:_LONGEST_QUOTE])}{'…' if len(text) > _LONGEST_QUOTE else ''}'"
 
 
@@ -66,7 +138,7 @@ class Column:
         return cls(numbers, codes.astype(np.int32), tuple(word.strip() for word in words))._without({""})
 
     def blanking(self) -> Self:
-        """The column with the words that mean "no value" made blank."""
+        """Return the column with the words that mean "no value" made blank."""
         markers: Counter[str] = Counter()
         counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.words))
         for word, count in zip(self.words, counts.tolist(), strict=True):
@@ -83,7 +155,7 @@ class Column:
         return (self.codes >= 0) | ~np.isnan(self.numbers)
 
     def take(self, rows: Rows | slice) -> Self:
-        """These rows, with no trace of the others' words."""
+        """Return the column of these rows, with no trace of the other rows' words."""
         codes, lengths = self.codes[rows], None if self.lengths is None else self.lengths[rows]
         if not self.words:
             return replace(self, numbers=self.numbers[rows], codes=codes, lengths=lengths)
@@ -109,11 +181,11 @@ class Column:
         return type(self)(np.full(len(codes), np.nan), codes, (*self.words, *words), self.markers)
 
     def keeping(self, wanted: Callable[[str], bool]) -> Self:
-        """The column with every other word made blank."""
+        """Return the column with the words that are not `wanted` made blank."""
         return self._without({word for word in self.words if not wanted(word)}).take(slice(None))
 
     def spread(self, word_values: Iterable[float], number_values: Floats | float) -> Floats:
-        """One value a row, from one value a word and the values for the other cells."""
+        """Return a value for each row: from `word_values` for a word, and else from `number_values`."""
         return np.where(self.codes >= 0, np.array([*word_values, np.nan])[self.codes], number_values)
 
     def text(self, row: int) -> str:
@@ -158,7 +230,7 @@ class Table:
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
 
     def find(self, name: str) -> str:
-        """The table's own spelling of a column's name."""
+        """Return the table's own spelling of a column's name, or refuse a name that it lacks."""
         if name in self.columns:
             return name
         matches = [candidate for candidate in self.columns if fold(candidate) == fold(str(name))]

@@ -12,8 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from stabsym.core import markdown
 from stabsym.core.errors import unknown_name
-from stabsym.core.greek import spelt
-from stabsym.core.notation import latex
+from stabsym.core.notation import latex, spelt
 from stabsym.proof import derivation as plain
 from stabsym.proof.derivation import Step
 from stabsym.theory.kinds import Gap, Stability

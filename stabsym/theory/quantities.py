@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError
-from stabsym.core.greek import spelt
+from stabsym.core.notation import spelt
 from stabsym.core.numbers import exact
 from stabsym.core.sentences import marked
 

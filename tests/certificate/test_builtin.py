@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 
 from stabsym import certify, load_model
 from stabsym.certificate.builtin import fitting
-from stabsym.tables.options import Reading
+from stabsym.tables.table import Reading
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import tempfile
 import pytest
 
 from stabsym.core.errors import InputError, StabsymError
-from stabsym.output.latex.compiling import publish
+from stabsym.output.latex.documents import publish
 
 
 def page(body):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import stabsym
-from stabsym.output.latex.compiling import publish
+from stabsym.output.latex.documents import publish
 from stabsym.theory.loading import load_library
 
 LIBRARY = load_library(sorted((Path(__file__).parents[2] / "docs" / "theories").glob("*.py")))

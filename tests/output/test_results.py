@@ -15,8 +15,7 @@ import sympy as sp
 
 import stabsym
 from stabsym.core.errors import InputError
-from stabsym.output.latex.compiling import publish
-from stabsym.output.latex.documents import latex, write_report
+from stabsym.output.latex.documents import latex, publish, write_report
 from stabsym.solving.posing import ask
 from stabsym.solving.solve import solve_one
 from stabsym.solving.sweep import tabulate

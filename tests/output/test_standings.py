@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 import stabsym
-from stabsym.output.latex.compiling import publish
+from stabsym.output.latex.documents import publish
 from stabsym.proof.digests import digest
 from stabsym.theory import trust
 from stabsym.theory.lemmas.betting import CHARGE

@@ -7,10 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stabsym.core.sentences import marked
-from stabsym.output.latex import numerals
-from stabsym.output.latex.escaping import escape
-from stabsym.output.latex.mathematics import formula
-from stabsym.output.latex.prose import prose
+from stabsym.output.latex import typesetting
+from stabsym.output.latex.typesetting import escape, formula, prose
 
 
 @pytest.mark.parametrize(
@@ -53,20 +51,20 @@ def read_back(source):
 @given(st.floats(1e-300, 1e300))
 def test_bounds_are_rounded_to_their_own_side(value):
     exact = Fraction(repr(value))
-    assert exact * Fraction(999, 1000) <= read_back(numerals.down(value)) <= exact
-    assert exact <= read_back(numerals.up(value)) <= exact * Fraction(1001, 1000)
+    assert exact * Fraction(999, 1000) <= read_back(typesetting.down(value)) <= exact
+    assert exact <= read_back(typesetting.up(value)) <= exact * Fraction(1001, 1000)
 
 
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
-        (numerals.number(1429135), "1{,}429{,}135"),
-        (numerals.number(0.0), "0"),
-        (numerals.number(float("inf")), r"\infty"),
-        (numerals.given(Fraction(1, 3)), r"\frac{1}{3}"),
-        (numerals.given(Fraction(1, 10**9)), "10^{-9}"),
-        (numerals.literal("3.96e-28041"), r"3.96\times10^{-28041}"),
-        (numerals.answer("1" + "0" * 30 + "1"), r"1.00000000000001\times10^{31}"),
+        (typesetting.number(1429135), "1{,}429{,}135"),
+        (typesetting.number(0.0), "0"),
+        (typesetting.number(float("inf")), r"\infty"),
+        (typesetting.given(Fraction(1, 3)), r"\frac{1}{3}"),
+        (typesetting.given(Fraction(1, 10**9)), "10^{-9}"),
+        (typesetting.literal("3.96e-28041"), r"3.96\times10^{-28041}"),
+        (typesetting.answer("1" + "0" * 30 + "1"), r"1.00000000000001\times10^{31}"),
     ],
 )
 def test_numbers_read_as_in_print(written, expected):

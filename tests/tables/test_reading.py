@@ -10,9 +10,9 @@ import pytest
 
 from stabsym.core.errors import InputError
 from stabsym.tables.formats import grid
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import read_table
 from stabsym.tables.split import split_table
+from stabsym.tables.table import Reading
 
 ROWS = 120
 

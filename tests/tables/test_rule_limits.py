@@ -17,14 +17,13 @@ from openpyxl import Workbook
 from table_rules import examples, written
 
 from stabsym.core.errors import InputError
-from stabsym.tables import limits
 from stabsym.tables.reading import read_table
 
 
 @examples(12)
 @given(st.integers(0, 40_000), st.integers(3, 1_999), st.sampled_from(["", "1"]))
 def test_memory_follows_the_cells_that_hold_something(monkeypatch, rows, width, cell):
-    monkeypatch.setattr(limits, "SPARSE_CELLS", 50_000)
+    monkeypatch.setattr("stabsym.tables.table.SPARSE_CELLS", 50_000)
     top = ",".join(f"c{place}" for place in range(width // 10 + 2))
     Path("rows.csv").write_text(f"{top}\n{top.replace('c', '')}{',' * width}\n" + f"{cell}\n" * rows)
     filled = 2 * (width // 10 + 2) + rows * len(cell)
@@ -85,7 +84,7 @@ def test_a_table_past_a_limit_is_refused(monkeypatch, limit):
     frame.to_csv("a.csv.gz")
     frame[:600].to_excel("a.xlsx")
     duckdb.from_df(frame).write_parquet("a.parquet")
-    monkeypatch.setattr(limits, limit, 1_000 if limit == "MAX_CELLS" else 15_000)
+    monkeypatch.setattr(f"stabsym.tables.table.{limit}", 1_000 if limit == "MAX_CELLS" else 15_000)
     for source in ("a.csv.gz", "a.xlsx", *(("a.parquet", frame) if limit == "MAX_CELLS" else ())):
         with pytest.raises(InputError, match="limit"):
             read_table(source)

@@ -12,9 +12,9 @@ from table_rules import examples, written
 
 from stabsym.core.errors import InputError
 from stabsym.tables.encoding import Encoder
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import read_table
 from stabsym.tables.split import split_table
+from stabsym.tables.table import Reading
 
 EPOCH = date(1970, 1, 1)
 

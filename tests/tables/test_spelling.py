@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from stabsym.core.errors import InputError
-from stabsym.core.spreadsheet import write_rows
-from stabsym.tables.options import Reading
+from stabsym.core.files import write_rows
 from stabsym.tables.reading import read_table
 from stabsym.tables.spelling import DATES, NUMBERS
 from stabsym.tables.split import split_table
+from stabsym.tables.table import Reading
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,9 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 
 from stabsym.core.errors import InputError
-from stabsym.tables import limits
 from stabsym.tables.formats import workbooks
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import read_table
+from stabsym.tables.table import Reading
 
 ROWS = [["site", "x", "y"], ["a", 1, 2], ["b", 3, 4.5]]
 
@@ -104,7 +103,7 @@ def test_older_and_open_formats(tmp_path):
 
 
 def test_a_far_cell_in_the_older_and_open_formats(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "SPARSE_CELLS", 1_000)
+    monkeypatch.setattr("stabsym.tables.table.SPARSE_CELLS", 1_000)
     workbook = xlwt.Workbook()
     sheet = workbook.add_sheet("data")
     sheet.write(0, 0, "x")

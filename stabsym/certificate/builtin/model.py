@@ -19,9 +19,8 @@ from stabsym.core.errors import InputError, warn
 from stabsym.core.files import require_writable, write_atomically
 from stabsym.core.result import Progress, silent
 from stabsym.tables.encoding import Encoder
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, read_table
-from stabsym.tables.table import Floats, Table
+from stabsym.tables.table import Floats, Reading, Table
 
 FORMAT, VERSION = "stabsym-model", 2
 _LARGEST_FILE = 256 * 2**20

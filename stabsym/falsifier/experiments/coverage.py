@@ -9,8 +9,7 @@ import sympy as sp
 from scipy import special
 
 from stabsym.certificate.certify import certify
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.core.parsing import parse_formula
 from stabsym.falsifier.arithmetic import Values, ratio
 from stabsym.falsifier.evaluation import evaluate

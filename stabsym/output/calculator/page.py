@@ -13,11 +13,9 @@ import sympy as sp
 from latex2mathml.converter import convert
 
 from stabsym import __version__
-from stabsym.core.abbreviation import abbreviated
 from stabsym.core.errors import InputError
 from stabsym.core.files import write_atomically
-from stabsym.core.greek import letter
-from stabsym.core.notation import latex, text
+from stabsym.core.notation import abbreviated, latex, letter, text
 from stabsym.output.code.functions import LARGEST, SMALLEST, SMALLEST_DELTA
 from stabsym.output.formula import Formula, closed_form
 from stabsym.solving.closed.monotone import levels, monotone, with_levels

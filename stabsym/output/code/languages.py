@@ -13,8 +13,8 @@ from sympy.printing.pycode import PythonCodePrinter
 from sympy.printing.rcode import RCodePrinter, reserved_words
 
 from stabsym.core.errors import InputError
-from stabsym.core.greek import LETTERS
 from stabsym.core.intervals import HeldExponent, less_one
+from stabsym.core.notation import LETTERS
 from stabsym.solving.closed.forms import Auxiliary
 from stabsym.solving.closed.monotone import levels, with_levels
 from stabsym.theory.quantities import lam

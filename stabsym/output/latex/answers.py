@@ -7,10 +7,10 @@ from functools import partial
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.greek import letter
+from stabsym.core.notation import letter
 from stabsym.core.sentences import marked
 from stabsym.output.formula import Formula, closed_form
-from stabsym.output.latex import numerals
+from stabsym.output.latex import typesetting
 from stabsym.output.latex.render import Content, content_of
 from stabsym.paper.rates import Rates
 from stabsym.solving.exact.optimum import objective
@@ -36,7 +36,7 @@ def _solution(solution: Solution) -> Content:
     values = {
         "solution": solution,
         "given": [q for q in question.quantities.values() if q.name in solution.given],
-        "numerals": {symbol: numerals.given(value) for symbol, value in solution.values.items()},
+        "numerals": {symbol: typesetting.given(value) for symbol, value in solution.values.items()},
         "stability": None if stability == beta else stability,
         "gap": gap,
         "target": question.resolved(epsilon),

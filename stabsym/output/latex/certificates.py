@@ -6,7 +6,7 @@ from stabsym.certificate.planning import ROWS_FOR_GAP, Plan
 from stabsym.certificate.result import Certificate
 from stabsym.output import plots
 from stabsym.output.certificate_plot import HEIGHT, draw_certificate
-from stabsym.output.latex import numerals
+from stabsym.output.latex import typesetting
 from stabsym.output.latex.render import Content, content_of
 from stabsym.output.latex.sections import certificate_values
 
@@ -23,6 +23,6 @@ def _certificate(certificate: Certificate) -> Content:
 
 @content_of.register
 def _plan(plan: Plan) -> Content:
-    shown = {symbol: numerals.number(value) for symbol, value in plan.named_values.items()}
+    shown = {symbol: typesetting.number(value) for symbol, value in plan.named_values.items()}
     values = {"plan": plan, "rows": ROWS_FOR_GAP, "numerals": shown}
     return Content("plan", "The rows that a certificate needs", "plan.tex", values, plan.command)

@@ -11,14 +11,12 @@ from typing import Any
 import jinja2
 
 from stabsym import __version__
-from stabsym.core.abbreviation import abbreviated
+from stabsym.core.notation import abbreviated
 from stabsym.core.result import Result
 from stabsym.core.sentences import parts_of, with_parts
-from stabsym.output.latex import numerals
-from stabsym.output.latex.escaping import Tex, code, escape
-from stabsym.output.latex.mathematics import formula, symbol
-from stabsym.output.latex.prose import prose
-from stabsym.output.latex.renaming import flags_of, renamed
+from stabsym.output.latex import typesetting
+from stabsym.output.latex.typesetting import Tex, code, escape, formula, prose, symbol
+from stabsym.output.renaming import flags_of, renamed
 from stabsym.theory.references import PAPER, REFERENCES
 
 _LABEL = "stabsym:LABEL:"
@@ -126,15 +124,15 @@ def _environment(whole: bool) -> jinja2.Environment:
         "prose": partial(prose, words=_cited) if whole else prose,
         "formula": formula,
         "symbol": symbol,
-        "apart": numerals.apart,
-        "answer": numerals.answer,
-        "ratio": numerals.ratio,
-        "number": numerals.number,
-        "up": numerals.up,
-        "down": numerals.down,
-        "given": numerals.given,
-        "literal": numerals.literal,
-        "breakable": numerals.breakable,
+        "apart": typesetting.apart,
+        "answer": typesetting.answer,
+        "ratio": typesetting.ratio,
+        "number": typesetting.number,
+        "up": typesetting.up,
+        "down": typesetting.down,
+        "given": typesetting.given,
+        "literal": typesetting.literal,
+        "breakable": typesetting.breakable,
         "shell": shlex.join,
         "sentence": str.capitalize,
         "clause": _clause,

@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from stabsym.output.latex.escaping import Tex
-from stabsym.output.latex.mathematics import formula
-from stabsym.output.latex.records import Stated, stated
-from stabsym.output.latex.renaming import renamed
 from stabsym.output.latex.render import snippet
-from stabsym.output.latex.standings import Scope, progressive_trust, scoped
+from stabsym.output.latex.theorems import Scope, Stated, progressive_trust, scoped, stated
+from stabsym.output.latex.typesetting import Tex, formula
 from stabsym.output.proofs.prove import Proofs
 from stabsym.output.proofs.writeup import trust_of
+from stabsym.output.renaming import renamed
 from stabsym.paper.appendix import shortened
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.losses import LOSSES

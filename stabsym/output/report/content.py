@@ -10,9 +10,9 @@ from stabsym.core.floats import evaluate
 from stabsym.output import plots
 from stabsym.output.formula import formula
 from stabsym.output.latex.derivations import proof_values
-from stabsym.output.latex.records import stated
 from stabsym.output.latex.render import Content, content_of
 from stabsym.output.latex.sections import certificate_values, verification_values
+from stabsym.output.latex.theorems import stated
 from stabsym.output.report.appendix import appendix_values
 from stabsym.output.report.summary import TIGHT, Report, papers_answer
 from stabsym.paper.example import GRID, PAPERS_BOUNDS, Example

@@ -16,7 +16,7 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from stabsym.core.floats import bracket, evaluate
-from stabsym.core.rounding import double_above, double_below
+from stabsym.core.numbers import double_above, double_below
 from stabsym.solving.arrays.batch import Batch, Rows
 from stabsym.solving.arrays.routes import Found, Route, routes
 from stabsym.solving.arrays.searches import BLOCK

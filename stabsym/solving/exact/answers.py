@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from stabsym.core.intervals import Unsure
-from stabsym.core.rounding import DOWN, UP
+from stabsym.core.numbers import DOWN, UP
 from stabsym.solving.exact.search import MAX_EXPONENT, Decimals, Inequality, Integers, Undecided
 from stabsym.solving.question import UNKNOWNS, Condition, Direction, PosedBound, Question, Values
 from stabsym.solving.signs import Trend, trend

@@ -29,7 +29,7 @@ from stabsym.core.intervals import (
     iv,
     logarithm,
 )
-from stabsym.core.rounding import DOWN, UP, double_above, double_below, rounded
+from stabsym.core.numbers import DOWN, UP, double_above, double_below, rounded
 from stabsym.solving.exact.tails import Tail
 
 _EXACT_EXPONENT = 10_000

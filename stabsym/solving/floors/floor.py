@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from stabsym.core.numbers import written
-from stabsym.core.rounding import DOWN, rounded
+from stabsym.core.numbers import DOWN, rounded, written
 from stabsym.core.sentences import joined, marked
 
 LARGEST_SIZE = 10**12

@@ -14,13 +14,9 @@ from pathlib import Path
 import numpy as np
 from ftfy import guess_bytes
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
-from stabsym.tables.formats.grid import gather, text_column
-from stabsym.tables.formats.locating import locate_table
-from stabsym.tables.limits import MAX_BYTES, check_bytes
-from stabsym.tables.options import Reading
-from stabsym.tables.table import Table
+from stabsym.core.errors import InputError, option
+from stabsym.tables.formats.grid import gather, locate_table, text_column
+from stabsym.tables.table import MAX_BYTES, Reading, Table, check_bytes
 
 _SEPARATORS = "\t;|,"
 _HEAD_LINES = 200
