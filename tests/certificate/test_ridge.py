@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from sklearn.kernel_ridge import KernelRidge
 
-from stabsym.certificate.builtin import metric, ridge
+from stabsym.certificate.builtin import ridge, tuning
 from stabsym.core.result import silent
 
 PILOT, OTHERS = np.arange(15), np.arange(15, 60)
@@ -81,7 +81,7 @@ def test_no_rows_by_landmarks_matrix_is_held():
 
 def test_the_metric_has_the_right_gradient():
     points, labels = sample()
-    objective = metric._Objective(points, labels, 0.3)
+    objective = tuning._Objective(points, labels, 0.3)
     at = np.random.default_rng(1).normal(scale=0.3, size=len(objective.precision))
     numeric = approx_fprime(at, lambda parameters: objective(parameters)[0], 1e-6)
     np.testing.assert_allclose(objective(at)[1], numeric, rtol=1e-3, atol=1e-3)
@@ -89,5 +89,5 @@ def test_the_metric_has_the_right_gradient():
 
 def test_the_metric_finds_one_useful_column_among_many():
     features = np.random.default_rng(0).normal(size=(500, 50))
-    lengths = np.linalg.norm(metric.learn_metric(features, np.sin(features[:, 7]), 0.3, silent), axis=1)
+    lengths = np.linalg.norm(tuning.learn_metric(features, np.sin(features[:, 7]), 0.3, silent), axis=1)
     assert lengths[7] > 5 * np.delete(lengths, 7).max()
