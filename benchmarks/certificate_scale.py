@@ -28,7 +28,7 @@ def table(seed):
 def speed():
     rows = table(0)
     start = perf_counter()
-    certify(rows, "y", label_range=(-5, 5))
+    certify(rows, "y", label_range=(-5, 5), method="stability")
     ours = perf_counter() - start
     start = perf_counter()
     features = Nystroem(n_components=LANDMARKS, random_state=0).fit_transform(rows.drop(columns="y"))

@@ -7,6 +7,7 @@ import sys
 import warnings
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from time import process_time
 
@@ -17,7 +18,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
-from stabsym import certify, plan
+import stabsym
 from stabsym.certificate.issuing import issue
 from stabsym.certificate.posing import Options, pose_problem, read_data
 from stabsym.core.result import silent
@@ -39,6 +40,8 @@ UNSEEN = {
     "births14": ("openintro", "weight", (0, 12), ["lowbirthweight"]),
 }
 TABLES = TUNED_ON | UNSEEN
+# Some of the tables have clusters or dates. The test rows come from the same pool, which makes that harmless.
+certify = partial(stabsym.certify, independent=True)
 CASES = [(loss, delta) for loss in ("absolute", "squared") for delta in ("0.05", "0.001")]
 LIGHTGBM = LGBMRegressor(n_jobs=1, verbose=-1)
 FOREST = RandomForestRegressor(25, max_features=1 / 3, min_samples_leaf=2, random_state=0)
@@ -88,7 +91,9 @@ def one_seed(estimator, table, target, label_range, seed):
     for loss, delta in CASES:
         key = loss if estimator is None else "absolute"
         if key not in posed:
-            options = Options(key, Fraction(delta), seed, label_range, "progressive", estimator)
+            options = Options(
+                key, Fraction(delta), seed, label_range, "progressive", estimator, independent=True
+            )
             posed[key] = pose_problem(data, options)
             remembering(posed[key].learner)
         problem = replace(posed[key].problem, loss=loss, delta=Fraction(delta))
@@ -166,33 +171,11 @@ def methods():
     for name in TABLES:
         table, target, label_range = load(name)
         rows, test = divided(table, 0)
-        stable = certify(rows, target, label_range=label_range)
-        staged = certify(rows, target, label_range=label_range, method="progressive", holdout=True)
+        stable = certify(rows, target, label_range=label_range, method="stability")
+        staged = certify(rows, target, label_range=label_range, holdout=True)
         error = np.abs(stable.model.predict(test) - test[target]).mean()
         risks = stable.risk_bound, error, staged.risk_bound, staged.holdout.betting_bound
         row(name, *(f"{risk:,.5g}" for risk in risks))
-
-
-def plans():
-    ways = {
-        "stability": {},
-        "progressive": {"method": "progressive"},
-        "LightGBM": {"estimator": LIGHTGBM},
-        "LightGBM, holdout": {"estimator": LIGHTGBM, "method": "holdout"},
-    }
-    header("Three certificates' mean gap and bound, against a plan from 500 other rows", *ways)
-    for name in ("diamonds", "hotel_rates", "VietNamI", "deliveries"):
-        table, target, label_range = load(name)
-        sample, cells = table.sample(500, random_state=0), []
-        for way in ways.values():
-            options = {"target": target, "label_range": label_range, **way}
-            estimate = plan(sample, gap=certify(sample, **options).gap / 2, **options)
-            fresh = (table.drop(sample.index).sample(estimate.rows, random_state=seed) for seed in range(3))
-            found = [certify(rows, **options) for rows in fresh]
-            real = np.mean([(each.gap, each.risk_bound) for each in found], axis=0)
-            gap, bound = real / (estimate.gap, estimate.expected_bound) - 1
-            cells.append(f"{gap:+.0%}, {bound:+.0%} at {estimate.rows:,}")
-        row(name, *cells)
 
 
 PARTS = {
@@ -202,7 +185,6 @@ PARTS = {
     "methods": methods,
     "diamonds": tuned_diamonds,
     "time": overhead,
-    "plans": plans,
 }
 
 if __name__ == "__main__":

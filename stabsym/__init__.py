@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stabsym.core.errors import InputError, StabsymError
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 # Each name loads on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {

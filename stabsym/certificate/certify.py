@@ -134,8 +134,8 @@ def plan(
         gap: The largest acceptable distance from the measured error to the bound, in the loss's units.
         bound: Or the largest acceptable bound.
         assurance: The chance that a study of the planned size meets that target.
-        label_range, loss, delta, method, estimator, prediction, group, independent, seed, drop, jobs,
-            decimal, dates, sheet, encoding, header, progress: As for `certify`.
+        label_range, loss, delta, method, estimator, prediction, group, independent: As for `certify`.
+        seed, drop, jobs, decimal, dates, sheet, encoding, header, progress: As for `certify`.
 
     Returns:
         The plan. Its `rows` is None if no size seems to reach the target.

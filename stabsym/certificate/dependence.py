@@ -69,7 +69,7 @@ def find_signs(columns: Mapping[str, Column], split: Split, prediction: str | No
         if name in (split.target, order.group, prediction):
             continue
         values, kind = _values(column, rows)
-        known = ~np.isnan(values)
+        known = np.isfinite(values)
         if not known.any():
             continue
         values, labels = values[known], np.asarray(ranks[known], dtype=np.float64)
