@@ -58,6 +58,8 @@ class Statement:
     """The probability with which it may be false."""
     phrase: str = ""
     """For a learner, what the formula is, such as "loss bound"."""
+    needs_derived_loss_bound: bool = False
+    """Whether the formula holds only where M is the learner's own loss bound."""
 
     @cached_property
     def digest(self) -> str:
@@ -140,11 +142,22 @@ def of_learner(learner: Learner, part: str) -> Statement:
     formula = getattr(learner, part) if part in _SUBJECTS else learner.provides[part]
     hypotheses = (m >= 1, *(() if part == LOSS_BOUND else [setting.loss <= M]), *learner.conditions)
     name = f"{learner.name}-{part}".replace("_", "-")
-    phrase = part.phrase if isinstance(part, Stability) else part.replace("_", " ")
-    description = f"The {phrase} " + ("that you gave" if learner.name == GIVEN else f"of {learner.name}")
+    derived = part.endswith(DERIVED)
+    phrase = part.phrase if isinstance(part, Stability) else part.removesuffix(DERIVED).replace("_", " ")
+    owner = "that you gave" if learner.name == GIVEN else f"of {learner.name}"
+    description = f"The {phrase}{' derived' * derived} {owner}"
     subject, proofs = (_SUBJECTS | _PROVIDED).get(part), learner.derivations
     return Statement(
-        name, description, learner, hypotheses, subject, formula, proofs, _in_words(learner), phrase=phrase
+        name,
+        description,
+        learner,
+        hypotheses,
+        subject,
+        formula,
+        proofs,
+        _in_words(learner),
+        phrase=phrase,
+        needs_derived_loss_bound=derived,
     )
 
 

@@ -66,16 +66,6 @@ _TERMS = (SLOPE, SHIFT, SPREAD, CAPACITY, MOMENT)
 
 
 @dataclass(frozen=True)
-class Part:
-    """One of a learner's formulas."""
-
-    phrase: str
-    formula: sp.Expr
-    derived: bool
-    """Whether it needs M to be the learner's own loss bound."""
-
-
-@dataclass(frozen=True)
 class Stated:
     """What the theorem of a record says."""
 
@@ -86,7 +76,8 @@ class Stated:
     """Why it is only cited or unchecked, if it is."""
     gap: sp.Expr | None
     """A bound's, with the formulas of the one learner that it is for."""
-    parts: list[Part]
+    parts: list[Statement]
+    """A learner's formulas."""
     terms: list[Quantity]
     """Those of our own constants of a learner that it uses."""
     meanings: dict[sp.Symbol, str]
@@ -139,7 +130,7 @@ def stated(record: Bound | Learner, library: Library) -> Stated:
         scopes if isinstance(record, Bound) else (Scope(standing(statements).trust),),
         tuple(remarks),
         gap_of(record, owner) if isinstance(record, Bound) else None,
-        [_part(each) for each in statements] if isinstance(record, Learner) else [],
+        list(statements) if isinstance(record, Learner) else [],
         terms,
         meanings,
         conditions,
@@ -150,11 +141,6 @@ def stated(record: Bound | Learner, library: Library) -> Stated:
         LEAST_SQUARES in requires or bool({SHIFT, SPREAD} & {*terms}),
         LEAST_SQUARES in requires,
     )
-
-
-def _part(statement: Statement) -> Part:
-    phrase = statement.phrase.removesuffix(DERIVED.replace("_", " "))
-    return Part(phrase, statement.formula, phrase != statement.phrase)
 
 
 def _explained(statement: Statement, steps: list[Step], known: set[sp.Symbol]) -> dict[sp.Symbol, str]:

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from stabsym.core.document import Columns, Document, Items, Paragraph
 from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.markdown import words
 from stabsym.core.notation import text
 from stabsym.core.result import Progress, Result, silent
-from stabsym.core.terminal import columns, section, wrapped
 from stabsym.output.proofs.writeup import (
     CheckedStatement,
+    describe_steps,
     is_wholly_proved,
-    markdown,
-    plain_steps,
     trouble,
     trust_of,
     verdict,
@@ -65,17 +63,14 @@ class CoqProofs:
             "left_out": list(self.left_out),
         }
 
-    def __str__(self) -> str:
-        if not self.proved:
-            return wrapped(self.summary)
-        return "\n".join(
-            [
-                wrapped(self.summary),
-                section("Axioms", (f"{name}: {STANDARD_AXIOMS[name]}" for name in self.build.axioms)),
-                wrapped(f"Without the label coq: {', '.join(self.left_out) or 'nothing'}."),
-                f"The definitions and statements: {sources() / 'Spec.v'}",
-            ]
-        )
+    def describe(self) -> Document:
+        yield Paragraph(self.summary)
+        if self.proved:
+            yield Items(
+                "Axioms", [f"{name}: {STANDARD_AXIOMS[name]}" for name in self.build.axioms], wrap=False
+            )
+            yield Paragraph(f"Without the label coq: {', '.join(self.left_out) or 'nothing'}.")
+            yield Paragraph(f"The definitions and statements: {sources() / 'Spec.v'}", wrap=False)
 
 
 def prove_in_coq(progress: Progress) -> CoqProofs:
@@ -157,24 +152,20 @@ class Proofs(Result):
     def __repr__(self) -> str:
         return f"<Proofs: {self.summary}>"
 
-    def __str__(self) -> str:
-        if len(self.derivations) <= _DETAILED:
-            blocks = list(map(plain_steps, self.derivations))
-        else:
-            rows = [("derivation", "status", "trust", "")]
-            rows += [
+    def describe(self) -> Document:
+        are_few = len(self.derivations) <= _DETAILED
+        if not are_few:
+            rows = [
                 (c.derivation.name, verdict(c), trust_of(c), c.derivation.title) for c in self.derivations
             ]
-            blocks = [columns(rows), *(plain_steps(each) for each in self.derivations if trouble(each))]
-        if self.cited:
-            blocks.append(section("On trust, as is the way that each is used", self.cited))
-        if self.shown_statements:
-            blocks.append(section("Formulas", map(_standing, self.shown_statements)))
-        return "\n\n".join([*blocks, self.summary, *([str(self.coq)] if self.coq else [])])
-
-    def _repr_markdown_(self) -> str:
-        closing = [*map(_standing, self.shown_statements), self.summary, self.coq.summary if self.coq else ""]
-        return "\n\n".join([*map(markdown, self.derivations), *map(words, filter(None, closing))])
+            yield Columns([("derivation", "status", "trust", ""), *rows])
+        for each in self.derivations:
+            if are_few or trouble(each):
+                yield from describe_steps(each)
+        yield Items("On trust, as is the way that each is used", self.cited, wrap=False)
+        yield Items("Formulas", list(map(_standing, self.shown_statements)), wrap=False)
+        yield Paragraph(self.summary, wrap=False)
+        yield from self.coq.describe() if self.coq else ()
 
     @property
     def summary(self) -> str:

@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 import sympy as sp
 
+from stabsym.core.document import Columns, Document, Facts, Inline, Math, Paragraph, Strong
 from stabsym.core.errors import InputError
 from stabsym.core.files import write_atomically
 from stabsym.core.markdown import inline, table, words
 from stabsym.core.notation import latex, text
-from stabsym.core.terminal import columns
 from stabsym.proof.checker import CheckedDerivation, Status
 from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.theory.library import Library, builtin, proofs_of
@@ -140,21 +140,23 @@ SMT-LIB obligations. The derivations are model-derived and not peer-reviewed. Th
 Coq proves the conclusion too, with nothing cited."""
 
 
-def plain_steps(checked: CheckedDerivation) -> str:
-    """Write a checked derivation out for the terminal."""
+def describe_steps(checked: CheckedDerivation) -> Document:
+    """Describe a checked derivation, step by step, for the terminal or a notebook."""
     derivation = checked.derivation
-    lines = [f"{derivation.name}: {verdict(checked)}. {derivation.title}".rstrip()]
-    lines += [f"  Suppose: {sentence}" for sentence in derivation.suppositions]
+    heading = Strong(derivation.name), f": {verdict(checked)}. {derivation.title}".rstrip()
+    yield Paragraph(heading, *(f"Suppose: {sentence}" for sentence in derivation.suppositions), wrap=False)
+    steps: list[tuple[str, Inline]] = []
     for number, step in enumerate(derivation.steps, 1):
-        lines += [
-            f"{number:>3}. {text(step.statement)}",
-            f"       [{justification(checked, step)}] {step.why}".rstrip(),
+        steps += [
+            (f"{number:>3}", Math.of(step.statement)),
+            ("", f"[{justification(checked, step)}] {step.why}"),
         ]
+    yield Facts(steps)
     if meanings := _meanings(derivation):
-        lines += ["  where", columns([("    ", str(symbol), meaning) for symbol, meaning in meanings])]
+        yield Columns([("symbol", "meaning"), *((Math.of(symbol), meaning) for symbol, meaning in meanings)])
     if domain := conditions(checked):
-        lines.append(f"  Throughout, {' and '.join(map(text, domain))}.")
-    return "\n".join([*lines, *_closing(checked)])
+        yield Paragraph(("Throughout, ", Math.of(sp.And(*domain, evaluate=False)), "."), wrap=False)
+    yield Paragraph(*_closing(checked), wrap=False)
 
 
 def markdown(checked: CheckedDerivation) -> str:
