@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from stabsym import __version__
-from stabsym.cli import catalogue, certify, formula, prove, report, solve, verify
+from stabsym.cli import certify, questions, report, theory
 from stabsym.cli.common import keeping_output_clean
 from stabsym.cli.quantities import Command, with_quantities
 
@@ -28,16 +28,16 @@ def stabsym(
 
 COMMANDS: dict[str, Command] = {
     "report": report.report,
-    "solve": solve.solve,
-    "optimize": solve.optimize,
-    "formula": formula.formula,
-    "rates": formula.rates,
-    "calculator": formula.calculator,
-    "prove": prove.prove,
-    "verify": verify.verify,
+    "solve": questions.solve,
+    "optimize": questions.optimize,
+    "formula": questions.formula,
+    "rates": questions.rates,
+    "calculator": questions.calculator,
+    "prove": theory.prove,
+    "verify": theory.verify,
     "certify": certify.certify,
     "predict": certify.predict,
-    "list": catalogue.list_catalogue,
+    "list": theory.list_catalogue,
 }
 
 
