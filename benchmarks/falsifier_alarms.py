@@ -7,9 +7,10 @@ import falsifier_plain as plain
 import numpy as np
 from joblib import Parallel, delayed
 
-from stabsym.falsifier.evaluation import evaluate
-from stabsym.falsifier.search.bench import benches
-from stabsym.theory.claims import claims_about
+from stabsym.falsifier.cases import Batch, Case
+from stabsym.falsifier.formulas import evaluate
+from stabsym.falsifier.listing import claims_about
+from stabsym.falsifier.objective import objectives
 from stabsym.theory.library import builtin
 
 CLAIMS = claims_about(builtin())
@@ -33,19 +34,34 @@ def batch(generator):
     x[repeated, 1:] = x[repeated, 1:2]
     x[equal], y[equal] = np.eye(5)[0], (-1, 1, -1, 1, 1)
     scales = {"lambda": decades(-12, 12), "kappa": decades(-3, 3), "B": decades(-3, 3)}
-    return scales | {"m": decades(0, 4).round(), "shares": generator.random((BATCH, 1)), "x": x, "y": y}
+    return Batch(
+        scales | {"m": decades(0, 4).round()}, {"shares": generator.random((BATCH, 1)), "x": x, "y": y}
+    )
+
+
+def case(values, n):
+    return Case(
+        *({key: v[n].tolist() for key, v in part.items()} for part in (values.quantities, values.data))
+    )
+
+
+def counts(values):
+    """The copies of each point, before and after the replacement."""
+    first = np.round(values.data["shares"][:, 0] * (values["m"] - 1))
+    staying = np.column_stack([0 * first, 0 * first, 0 * first, first, values["m"] - 1 - first])
+    return staying[:, None] + np.eye(5)[1:3]
 
 
 def alarms(name, seed):
-    bench = next(each for each in benches(CLAIMS[name]) if each.subject.learner)
+    objective = next(each for each in objectives(CLAIMS[name]) if each.subject.learner)
     values = batch(np.random.default_rng(seed))
-    ratios = bench.ratios(values)
+    ratios = objective.ratios(values)
     suspects = np.argsort(-ratios)[: np.sum(ratios > 1) + NEAREST]
-    decided = [bench.sides({key: value[n].tolist() for key, value in values.items()}) for n in suspects]
+    decided = [objective.sides(case(values, n)) for n in suspects]
 
-    x, y = values["kappa"][:, None, None] * values["x"], values["B"][:, None] * values["y"]
+    x, y = values["kappa"][:, None, None] * values.data["x"], values["B"][:, None] * values.data["y"]
     scales = (values[key] for key in ("m", "lambda", "kappa", "B"))
-    lefts, quantities = plain.sides(x, y, bench.trial.design.counts(values), *scales)
+    lefts, quantities = plain.sides(x, y, counts(values), *scales)
     theirs = np.sum(lefts[name] > evaluate(CLAIMS[name].right, quantities) * (1 + plain.TOLERANCE))
     return (
         len(decided),

@@ -1,7 +1,7 @@
 """How often a wrong constant is refuted with the default budget, beside plain Hypothesis.
 
-python benchmarks/falsifier_mutants.py constants     each right side times 0.99, and its tightness
-python benchmarks/falsifier_mutants.py corners       claims that are wrong only in a corner
+python benchmarks/falsifier_mutants.py constants [SEEDS]    each right side times 0.99, and its tightness
+python benchmarks/falsifier_mutants.py corners [SEEDS]      claims that are wrong only in a corner
 """
 
 import sys
@@ -14,9 +14,8 @@ from joblib import Parallel, delayed
 
 import stabsym
 from stabsym.core.parsing import parse_formula
-from stabsym.falsifier.evaluation import evaluate
+from stabsym.falsifier.formulas import evaluate
 
-SEEDS = 20
 PLAIN_EXAMPLES = 200
 SYMBOLS = {
     name: sp.Symbol(name, positive=True) for name in ("m", "lambda", "kappa", "B", "M", "beta", "fnorm")
@@ -53,15 +52,15 @@ def one_seed(name, formula, seed):
     return found.verdict == "refuted", middle - start, refuted, time.process_time() - middle
 
 
-def main(group):
+def main(group, seeds):
     print("| mutant | stabsym: refuted | seconds each | plain Hypothesis: refuted | seconds each |")
     print("| --- | --- | --- | --- | --- |")
     for title, name, formula in MUTANTS[group]:
-        runs = Parallel(-1)(delayed(one_seed)(name, formula, seed) for seed in range(SEEDS))
+        runs = Parallel(-1)(delayed(one_seed)(name, formula, seed) for seed in range(seeds))
         ours, our_time, theirs, their_time = map(sum, zip(*runs, strict=True))
         print(
-            f"| {title} | {ours} of {SEEDS} | {our_time / SEEDS:.1f} "
-            f"| {theirs} of {SEEDS} | {their_time / SEEDS:.1f} |",
+            f"| {title} | {ours} of {seeds} | {our_time / seeds:.1f} "
+            f"| {theirs} of {seeds} | {their_time / seeds:.1f} |",
             flush=True,
         )
     if group == "constants":
@@ -71,6 +70,6 @@ def main(group):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] not in ([group] for group in MUTANTS):
+    if sys.argv[1:2] not in ([group] for group in MUTANTS):
         sys.exit(__doc__)
-    main(sys.argv[1])
+    main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 20)

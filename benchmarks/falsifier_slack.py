@@ -11,9 +11,7 @@ from dataclasses import replace
 import sympy as sp
 
 import stabsym
-from stabsym.falsifier.search.campaigns import Search
-from stabsym.falsifier.selection import Restatement
-from stabsym.theory.claims import bound_claim, claims_about
+from stabsym.falsifier.listing import bound_claim, claims_about
 from stabsym.theory.kinds import Gap
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import M, beta, beta_fewer, delta
@@ -34,9 +32,7 @@ def cuts(bound):
 
 def least(bound, right):
     claim = replace(bound_claim(builtin(), bound, None), right=right, constant=C.name)
-    search = Search(claim, Restatement(), 100, 0)
-    search.outcomes += [task() for task in search.tasks]
-    best = search.finding().best
+    best = stabsym.verify(claim).claims[0].best
     return f"{best.at_least:.3g}" if best else "0"
 
 

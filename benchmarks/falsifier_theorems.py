@@ -131,5 +131,5 @@ def main(seeds, groups):
 
 
 if __name__ == "__main__":
-    with mock.patch("stabsym.falsifier.search.rounds.simplified", lambda bench, case, *_, **__: case):
+    with mock.patch("stabsym.falsifier.attack._simplified", lambda objective, case, *_, **__: case):
         main(int(sys.argv[1]) if sys.argv[1:] else 20, {"earlier": EARLIER, "later": LATER})

@@ -15,13 +15,7 @@ UNWRITTEN = {
     "formula",
     "optimize",
     "solve",
-    "verify",
     "write_calculator",
-    "assert_stable",
-    "datasets",
-    "gram_matrices",
-    "kernels",
-    "neighbouring_datasets",
 }
 
 

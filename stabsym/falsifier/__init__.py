@@ -1,4 +1,8 @@
 """The search for counterexamples to a claim.
 
-Start with `verify`. An experiment measures a claim's left side on an algorithm, and `search` makes it large.
+A claim (`claims`) says that a measurement (`measurements`) of an algorithm (`algorithms`) is at most a
+formula. An adversary (`adversaries`) is a family of cases (`cases`) on which to measure it. `attack` searches
+those cases in doubles, and confirms the worst by running the script (`scripts`) that a witness prints.
+
+Start with `attack`. `verify` and `assertion` are its two callers.
 """

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import cloudpickle
 from joblib import delayed
@@ -14,12 +14,12 @@ from stabsym.core.keywords import option
 from stabsym.core.numbers import require_whole
 from stabsym.core.result import Progress, silent
 from stabsym.core.workers import in_parallel
-from stabsym.falsifier.limits import require_budget
-from stabsym.falsifier.search.campaigns import Campaign, Search
-from stabsym.falsifier.selection import ERRATA_NAME, Restatement, find_claims
-from stabsym.falsifier.verification import Verification
+from stabsym.falsifier.attack import require_budget
+from stabsym.falsifier.claims import Claim, CoverageClaim
+from stabsym.falsifier.listing import ERRATA_NAME, find_claims
+from stabsym.falsifier.results import Finding, Verification
+from stabsym.falsifier.search import Restatement, Search
 from stabsym.paper.counterexamples import reproduce_errata
-from stabsym.theory.claims.records import Claim, Left
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.records import Bound, Learner
 
@@ -27,8 +27,23 @@ DEFAULT_EXAMPLES = 100
 MAX_JOBS = 512
 
 
+class _Work(Protocol):
+    """The work on one claim. Each task depends on its own seed alone, so that any worker can run it."""
+
+    outcomes: list[Any]
+
+    @property
+    def tasks(self) -> Sequence[Callable[[], Any]]: ...
+
+    @property
+    def settled(self) -> bool:
+        """Whether the remaining tasks are not needed."""
+
+    def finding(self) -> Finding: ...
+
+
 def verify(
-    *names: str | Bound,
+    *names: str | Bound | Claim,
     claim: str | None = None,
     assume: str | Sequence[str] = (),
     learner: str | Learner | None = None,
@@ -41,11 +56,34 @@ def verify(
 ) -> Verification:
     """Search for counterexamples to the named claims, and measure how tight each is.
 
-    Without names, every claim is attacked and the paper's errata are reproduced. `claim` replaces the
-    right side of one named claim, and `assume` restricts it, as in "lambda >= kappa^2". `best` names a
-    constant in `claim`, whose least value is then sought. `examples` is the number of draws for each claim.
-    The result depends on `seed`, and not on `jobs` (-1 for every core).
-    Survival is evidence, not proof, and a run that could not have refuted a claim is inconclusive.
+    Survival is evidence, not proof. A run that could not have refuted a claim is inconclusive.
+
+    Args:
+        *names: Claims from `catalogue().claims`, "errata", or bounds, by name or as a `Bound`. With none,
+            every claim is attacked and the paper's errata are recomputed.
+        claim: Your own right side for the one named claim.
+        assume: Conditions that restrict that claim, such as "lambda >= kappa^2".
+        learner: Try the claims on this learner alone.
+        best: The name of a constant in `claim`, whose least value is then sought.
+        seed: The same seed gives the same result, whatever `jobs` is.
+        examples: The number of draws for each claim; 100 by default.
+        jobs: The number of worker processes, or -1 for every core.
+        theory: A theory file, or several.
+        progress: A callback of the stage, the units done and the units in all.
+
+    Returns:
+        A result whose `passed` says whether every claim survived. Each of its `claims` has a `verdict`
+        ("survived", "refuted" or "inconclusive"), a `tightness`, the ranges `searched`, and any `witness`,
+        `best` constant or `reason`. A witness's `python` reproduces it without stabsym.
+
+    Raises:
+        InputError: A name or formula is invalid, the assumptions leave almost no case, or a user's fit fails.
+
+    Example:
+        >>> import stabsym
+        >>> (found,) = stabsym.verify("beta", claim="4*M*kappa/(m*lambda)", examples=10).claims
+        >>> found.verdict, found.witness.quantities["kappa"] > 1
+        ('refuted', True)
     """
     budget, seed = require_budget(DEFAULT_EXAMPLES if examples is None else examples, seed)
     jobs = -1 if jobs == -1 else require_whole("jobs", jobs, 1, MAX_JOBS)
@@ -61,8 +99,9 @@ def verify(
     library = load_library(theory)
     chosen = None if learner is None else library.learner(learner)
     claims = find_claims(library, wanted, chosen) if wanted or not names else []
-    campaigns = [_kind(each)(each, restatement, budget, seed) for each in claims]
-    _run(campaigns, jobs, [str(Path(file).resolve().parent) for file in library.files], progress)
+    work = [_work_on(each, restatement, budget, seed) for each in claims]
+    folders = [str(Path(file).resolve().parent) for file in library.files]
+    _run(work, [each.name for each in claims], jobs, folders, progress)
 
     flags = [("--claim", formula), *(("--assume", each) for each in assumptions), ("--learner", learner)]
     flags += [
@@ -77,41 +116,39 @@ def verify(
         *(part for flag in flags if flag[1] is not None for part in flag),
     )
     return Verification(
-        claims=tuple(campaign.finding() for campaign in campaigns),
+        claims=tuple(each.finding() for each in work),
         errata=reproduce_errata() if ERRATA_NAME in names or not (names or learner) else (),
         seed=seed,
         command=tuple(map(str, command)) if all(isinstance(part, str) for part in command) else (),
     )
 
 
-def _kind(claim: Claim) -> Callable[..., Campaign]:
-    if claim.left is not Left.COVERAGE:
-        return Search
-    # It loads the readers of tables, which is slow.
-    from stabsym.falsifier.experiments.coverage import Coverage
+def _work_on(claim: Claim | CoverageClaim, restatement: Restatement, budget: int, seed: int) -> _Work:
+    if isinstance(claim, Claim):
+        return Search(claim, restatement, budget, seed)
+    from stabsym.falsifier.coverage import Coverage  # It loads the readers of tables, which is slow.
 
-    return Coverage
+    return Coverage(claim, restatement, budget, seed)
 
 
-def _run(campaigns: list[Campaign], jobs: int, folders: list[str], progress: Progress) -> None:
+def _run(work: list[_Work], names: list[str], jobs: int, folders: list[str], progress: Progress) -> None:
     tasks = (
         delayed(_numbered)(index, task if jobs == 1 else _packed(task), folders)
-        for index, campaign in enumerate(campaigns)
-        for task in campaign.tasks
-        if not campaign.settled
+        for index, each in enumerate(work)
+        for task in each.tasks
+        if not each.settled
     )
-    sizes = [len(campaign.tasks) for campaign in campaigns]
+    sizes = [len(each.tasks) for each in work]
     progress("Searching", 0, sum(sizes))
     for index, outcome in in_parallel(tasks, jobs):
-        campaign = campaigns[index]
         # Workers may run ahead of a refutation. Dropping that work keeps the result the same for any number.
-        if not campaign.settled:
-            campaign.outcomes.append(outcome)
-        progress(campaign.claim.name, sum(sizes[:index]) + len(campaign.outcomes), sum(sizes))
+        if not work[index].settled:
+            work[index].outcomes.append(outcome)
+        progress(names[index], sum(sizes[:index]) + len(work[index].outcomes), sum(sizes))
 
 
 def _packed(task: Callable[[], Any]) -> bytes:
-    """A worker unpacks a task only once it can import what a theory file imports."""
+    """Pickle a task, which a worker unpacks only once it can import what a theory file imports."""
     try:
         return bytes(cloudpickle.dumps(task))
     except Exception as error:

@@ -9,8 +9,8 @@ import sympy as sp
 from stabsym.core.document import Document, Facts, Inline, Math
 from stabsym.core.notation import text
 from stabsym.core.result import Result
+from stabsym.falsifier.listing import claims_about
 from stabsym.theory.bounds import certificate
-from stabsym.theory.claims import claims_about
 from stabsym.theory.kinds import Stability
 from stabsym.theory.library import Library
 from stabsym.theory.loading import Theory, load_library

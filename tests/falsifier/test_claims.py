@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import stabsym
-from stabsym.theory.claims import claims_about
+from stabsym.falsifier.listing import claims_about
 from stabsym.theory.library import builtin
 
 BETA = "4*M*kappa^2/(m*lambda)"
@@ -148,5 +148,5 @@ def test_theorem_d_with_its_gap_cut_tenfold_is_no_certificate():
 
 
 def test_listing_the_claims_loads_no_numerical_library():
-    code = "import sys, stabsym.theory.claims; print({'numpy', 'hypothesis'} & set(sys.modules))"
+    code = "import sys, stabsym.falsifier.listing; print({'numpy', 'hypothesis'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

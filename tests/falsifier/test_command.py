@@ -108,7 +108,7 @@ def test_the_result_is_the_same_on_a_dask_cluster(alone):
     )
     with cluster, distributed.Client(cluster) as client, joblib.parallel_config(backend="dask"):
         assert campaigns(-1) == alone
-        (searched,) = client.run(lambda: "stabsym.falsifier.search.rounds" in sys.modules).values()
+        (searched,) = client.run(lambda: "stabsym.falsifier.attack" in sys.modules).values()
     assert searched
 
 
@@ -116,12 +116,13 @@ def test_the_result_is_the_same_on_a_dask_cluster(alone):
 def test_an_interrupt_leaves_no_traceback_and_no_file(tmp_path):
     # The command runs as it is, except that it says when its workers have been started.
     code = (
-        "import signal, joblib; from stabsym.__main__ import main\n"
+        "import signal, sys, joblib; from stabsym.__main__ import main\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "start = joblib.Parallel.__call__\n"
         "def announced(*given):\n"
         "    outcomes = start(*given)\n"
-        "    return (outcome for _ in [0] if not print(flush=True) for outcome in outcomes)\n"
+        "    say = lambda: print(file=sys.__stdout__, flush=True)\n"
+        "    return (outcome for _ in [0] if not say() for outcome in outcomes)\n"
         "joblib.Parallel.__call__ = announced\n"
         "main()"
     )

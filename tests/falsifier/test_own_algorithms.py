@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mpmath
 import numpy as np
 import pytest
 
@@ -45,7 +46,7 @@ def test_the_command_finds_the_constant_and_its_witness_runs_alone(cli, tmp_path
 def test_each_thing_that_it_states_is_attacked(name, field, true):
     found = finding(name, **{field: true})
     assert (found.verdict, found.tightness) == ("survived", pytest.approx(1, rel=1e-3))
-    assert "rests on doubles" in found.details()
+    assert found.in_doubles
     assert finding(name, **{field: f"0.99*{true}"}).verdict == "refuted"
 
 
@@ -128,5 +129,21 @@ def test_a_least_size_moves_the_samples_that_are_tried():
     assert found.verdict == "survived" and found.searched["m"][0] >= 20
 
 
-def test_a_verdict_says_that_assumptions_in_words_are_not_heeded():
-    assert "ignoring its assumptions in words" in finding("beta", assumptions="Labels are 0.").details()
+def test_a_case_that_may_break_an_assumption_in_words_refutes_nothing():
+    # The claim is true for labels in [0, B], and the search also tries negative ones.
+    found = finding("beta", replace_one="B/m", assumptions="No label is negative.")
+    assert found.verdict == "inconclusive" and "No label is negative." in found.reason
+    assert min(point["y"] for point in found.witness.points) < 0
+    assert finding("beta", assumptions="No label is negative.").verdict == "survived"
+
+
+@pytest.mark.parametrize("name", ["x", "left", "fit", "q", "mp"])
+def test_a_parameter_may_have_a_name_that_the_search_uses_itself(name):
+    def scaled(X, y, **settings):
+        return lambda new: np.full(len(new), y.mean() * settings[name])
+
+    found = finding("beta", scaled, replace_one=f"1.9*B*{name}/m", parameters=Quantity(name, "a factor"))
+    names = {}
+    with mpmath.workdps(15):  # The script sets its own precision.
+        exec(found.witness.python, names)
+    assert names["left"] / names["right"] == pytest.approx(found.witness.left / found.witness.right)

@@ -8,7 +8,10 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, SGDRegressor
 from sklearn.svm import LinearSVC, LinearSVR
 
-from stabsym.falsifier.trials.choice import SOLVERS
+from stabsym.falsifier.algorithms import algorithms_for
+from stabsym.falsifier.cases import Batch, Case
+from stabsym.falsifier.listing import claims_about
+from stabsym.falsifier.scripts import Script
 from stabsym.theory.library import builtin
 
 COUNTS = np.array([2, 0, 3, 1, 0])
@@ -27,11 +30,15 @@ def points(generator, rank):
     return x
 
 
-def losses(name, **values):
-    batch = {key: np.array([value], dtype=float) for key, value in values.items()}
-    return SOLVERS[builtin().learner(name).fit][-1].losses(
-        batch | {"m": np.array([6.0])}, COUNTS[None, None].astype(float)
-    )[0, 0]
+def losses(name, x, y, **quantities):
+    """By the fit that steers the search, and by the one that confirms a witness."""
+    claim = claims_about(builtin(), builtin().learner(name))["beta"]
+    algorithm = algorithms_for(claim, claim.subjects[0])[-1]
+    case = Case(quantities | {"m": 6}, {"x": x.tolist(), "y": y.tolist()})
+    script = Script(case.quantities)
+    exact = script[script.let("fit", algorithm.exact_fit(case, script, 5))](COUNTS.tolist())
+    fast = algorithm.fit(Batch.of(case), COUNTS[None, None].astype(float), 5)
+    return np.array([fast.losses[0, 0], list(exact.losses)], float)
 
 
 @pytest.mark.parametrize("name", PEERS)
@@ -45,7 +52,7 @@ def test_a_kernel_machine_has_the_losses_of_scikit_learns(name):
         peer.fit(np.repeat(2 * x, COUNTS, axis=0), np.repeat(y, COUNTS))
         expected = sigma * loss(getattr(peer, "decision_function", peer.predict)(2 * x), y)
         found = losses(name, x=x, y=y, kappa=2, B=1, sigma=sigma, **{"lambda": weight})
-        assert found == pytest.approx(expected, abs=1e-5)
+        assert found == pytest.approx(np.array([expected, expected]), abs=1e-5)
 
 
 def huber(residuals):
@@ -70,5 +77,5 @@ def test_descent_takes_the_steps_of_scikit_learns_sgd(name):
         if name == "gradient-descent":
             runs = [(1, sum(p * w for p, w in runs))]
     expected = sum(p * huber(x @ w - y) for p, w in runs)
-    found = losses(name, x=x, y=y / (10 * 0.5 * 1.5 * steps), L=0.5, eta=1.5, T=steps, pace=[1.5])
-    assert found == pytest.approx(expected)
+    found = losses(name, x=x, y=y / (10 * 0.5 * 1.5 * steps), L=0.5, eta=1.5, T=steps, s=1, eta_s=1.5)
+    assert found == pytest.approx(np.array([expected, expected]))

@@ -93,7 +93,7 @@ def test_a_verdict_gives_its_ranges_and_adversaries():
     result = stabsym.verify("beta", learner="sgd", assume="m <= 500", examples=10)
     (claim,) = result.to_dict()["claims"]
     assert claim["searched"]["m"] == (1, 500) and claim["searched"]["T"][1] >= 10**4
-    assert "1 ≤ m ≤ 500" in str(result) and "tried on stochastic descent" in str(result)
+    assert all(each in " ".join(str(result).split()) for each in ("1 ≤ m ≤ 500", *claim["algorithms"]))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,31 @@
-"""The algorithms that claims are tried on. Start with `base`."""
+"""The algorithms that the falsifier can run. Start with `base`."""
+
+from stabsym.falsifier.algorithms.base import Algorithm, LossTable
+from stabsym.falsifier.algorithms.black_box import black_box
+from stabsym.falsifier.algorithms.descent import FullBatchDescent, LongDescent, StochasticDescent
+from stabsym.falsifier.algorithms.kernel_machines import Logistic, PiecewiseLinear, Ridge
+from stabsym.falsifier.claims import Claim, RidgeVariant, Subject
+from stabsym.theory.fits import Descent, KernelMachine
+
+
+def algorithms_for(claim: Claim, subject: Subject) -> tuple[Algorithm, ...]:
+    """Return the ways to run a subject's fit, the one with the widest ranges first."""
+    match subject.fit:
+        case None:
+            return (LossTable(),)
+        case Algorithm() as ready:
+            return (ready,)
+        case RidgeVariant(clipped, piloted):
+            return (Ridge(clipped, piloted),)
+        case KernelMachine("squared"):
+            return (Ridge(),)
+        case KernelMachine("logistic"):
+            return (Logistic(),)
+        case KernelMachine(loss):
+            return (PiecewiseLinear(loss),)
+        case Descent(batches) as descent:
+            return LongDescent(descent), (FullBatchDescent if batches == "full" else StochasticDescent)(
+                descent
+            )
+    assert subject.learner is not None
+    return (black_box(subject.learner, claim.conditions(subject)),)

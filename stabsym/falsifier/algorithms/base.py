@@ -1,126 +1,156 @@
-"""What the falsifier needs from a learning algorithm."""
+"""What the falsifier needs from a learning algorithm, the losses that it knows, and the simplest algorithm.
+
+An algorithm fits in two ways. `fit` takes a whole batch in doubles, and only steers the search. `exact_fit`
+names a plain function of one dataset, which decides a verdict and is printed in its witness.
+"""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
-from stabsym.falsifier.arithmetic import Array, Values, rounding
-from stabsym.falsifier.search.axes import Axis, Scale
-from stabsym.falsifier.search.space import Case
+from stabsym.falsifier.cases import Array, Axis, Batch, Case, Levels, Scale, column
+from stabsym.falsifier.claims import Definitions
+from stabsym.falsifier.formulas import ROUNDING, evaluate
+from stabsym.falsifier.measurements import Counts, Fit
+from stabsym.falsifier.scripts import Code, Script, function, mp, vector
+from stabsym.theory.losses import LOSSES, label, prediction
+
+_MARGIN = label * prediction
+NAMED_LOSSES: dict[str, sp.Expr] = {
+    "squared": LOSSES["squared"].formula,
+    "absolute": LOSSES["absolute"].formula,
+    "hinge": sp.Max(0, 1 - _MARGIN, evaluate=False),
+    # Written so that exp cannot overflow.
+    "logistic": sp.Max(0, -_MARGIN, evaluate=False) + sp.log(1 + sp.exp(-abs(_MARGIN))),
+}
+FOR_CLASSES = ("hinge", "logistic")
+"""The losses whose labels are ±1."""
 
 
-class Unconverged(ArithmeticError):
-    """A solver did not reach high precision, so the case decides nothing."""
+class Inconclusive(Exception):
+    """An algorithm cannot show anything about a claim. The message says why."""
 
 
 class Algorithm(ABC):
-    """A learner on a few distinct points, the atoms. A dataset is a count for each, so m costs nothing."""
+    """A learner on a few distinct points, the atoms. A dataset is a count for each."""
 
     title: str
     name = ""
     """What a title calls it when it is fitted to a hard distribution."""
-    cost = 1
-    """The work of a fit, in ridge fits."""
+    scales: tuple[Scale, ...]
+    """Its parameters, with the ranges that are searched."""
+    definitions: Definitions = ()
+    """The quantities that follow from those."""
+    sizes = (1, 10**10)
+    """The range of m, for a claim about one dataset or two."""
     capacity = 6
     """The most distinct points in one training set."""
-
-    sizes = (1, 10**10)
-    """The range of m where a claim is about one dataset or two."""
+    cost = 1
+    """The work of a fit, in ridge fits."""
     roughness = 0.0
-    """The share of a loss that is put down to rounding, for a fit that runs in doubles only."""
+    """The share of a loss that is put down to rounding. It is above 0 for a fit that runs in doubles only."""
 
     @abstractmethod
-    def scales(self) -> tuple[Scale, ...]:
-        """Its parameters."""
+    def data_axes(self, atoms: int) -> tuple[Axis, ...]:
+        """Return the search axes for the inputs and labels of that many atoms."""
 
     @abstractmethod
-    def data(self, atoms: int) -> tuple[Axis, ...]:
-        """What says where its atoms are."""
+    def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
+        """Fit each dataset. `counts`, and each field of the result, has the axes (case, dataset, atom).
+
+        Only the losses of the first `scored` atoms are read. NaN marks a dataset that could not be fitted.
+        """
 
     @abstractmethod
-    def losses(self, values: Values, counts: Array) -> Array:
-        """The loss at each atom of the fit to each dataset. Both have the shape (cases, datasets, atoms)."""
+    def exact_fit(self, case: Case, script: Script, scored: int) -> Code:
+        """Write the call that gives this case's fit, as a function from a dataset's counts to a Fit.
 
-    @abstractmethod
-    def magnitude(self, values: Values) -> Array:
-        """The size against which a loss's rounding error is measured: at least half of any loss."""
+        That function raises ArithmeticError if it cannot reach high precision.
+        """
 
     @abstractmethod
     def point(self, case: Case, atom: int) -> dict[str, Any]:
-        """An atom, for a reader."""
+        """Describe an atom for a reader."""
 
     @abstractmethod
-    def script(self, case: Case) -> str:
-        """Python that defines `loss(n, j)`, the loss at atom j of the fit to the counts n."""
+    def loss_error(self, batch: Batch) -> Array:
+        """Return what doubles can add to a loss, for each case."""
 
-    def functions(self, values: Values, counts: Array) -> Array:
-        """The fit to each dataset, as a vector with the norm of f."""
-        raise NotImplementedError
+    def conditioning(self, batch: Batch) -> Array:
+        """Return how much a fit magnifies rounding, for each case."""
+        return np.ones(len(batch))
 
-    def obstacle(self, values: Values, on_samples: bool) -> str:
-        """Why it can show nothing about one dataset, or about samples, as a look at a few cases tells."""
-        return ""
+    def probe(self, batch: Batch, on_samples: bool) -> None:  # noqa: B027 (our own algorithms need no probe)
+        """Try it at the batch's quantities, and raise Inconclusive if its fits cannot be compared."""
 
-    @property
-    def randomness(self) -> str:
-        """What is said when it turns out to be random."""
-        return (
-            f"Two runs of {self.title} on the same rows differ, so it is random. Fix its seed. If the claim "
-            "is about the mean over seeds, that would change it, and verify cannot test it."
-        )
-
-    def conditioning(self, values: Values) -> Array:
-        """How much a fit magnifies rounding."""
-        return np.asarray(values["m"] ** 0)
-
-    def foreign(self) -> set[str]:
-        """The names of its parameters that a user chose."""
-        return set()
-
-    def forget(self) -> None:  # noqa: B027 (most remember nothing)
-        """Drop any fits that it has remembered."""
-
-    def implied(self, values: Values) -> Values:
-        """Quantities that follow from the axes."""
-        return {}
-
-    def present(self, counts: Array) -> tuple[Array, Array]:
-        """The atoms that each dataset holds, padded to the capacity, and their counts."""
+    def held(self, counts: Array) -> tuple[Array, Array]:
+        """Return the atoms that each dataset holds, padded to the capacity, and their counts."""
         atoms = np.argsort(-counts, axis=-1, kind="stable")[..., : self.capacity]
         return atoms, np.take_along_axis(counts, atoms, axis=-1)
 
-    def noise(self, values: Values) -> Array:
-        """What rounding can add to a loss. It is taken off, so that the search does not chase it."""
-        return rounding(values["m"]) * self.magnitude(values)
+
+def losses_of(loss: sp.Expr, predictions: Array, labels: Array, batch: Batch | None = None) -> Array:
+    """Evaluate a loss formula. The batch has any symbols that it holds besides the prediction and label."""
+    others = loss.free_symbols - {prediction, label}
+    given = {each.name: column(batch[each.name], predictions.ndim) for each in others} if batch else {}
+    return evaluate(loss, {prediction.name: predictions, label.name: labels} | given)
+
+
+def written_loss(loss: sp.Expr, script: Script) -> Code:
+    script.run(function("loss", loss, (prediction, label)))
+    return Code("loss")
 
 
 def product(*numbers: float) -> float:
-    """The product of decimals, free of binary rounding: 0.1 times 3 is 0.3."""
+    """Multiply decimals, free of binary rounding: 0.1 times 3 is 0.3."""
     return float(math.prod(Decimal(repr(number)) for number in numbers)) + 0.0
 
 
-def decimal(number: float) -> str:
-    return repr(number).removesuffix(".0")
-
-
-def literal(number: float) -> str:
-    """A decimal as mpmath source."""
-    return decimal(number) if decimal(number).lstrip("-").isdigit() else f'mpf("{number!r}")'
-
-
-def literals(numbers: list[float]) -> str:
-    return "[" + ", ".join(map(literal, numbers)) + "]"
-
-
 def used_columns(rows: list[list[float]]) -> list[list[float]]:
-    """The rows without their columns of zeros."""
+    """Drop the columns that hold only zeros."""
     used = [n for n in range(len(rows[0])) if any(row[n] for row in rows)] or [0]
     return [[row[n] for n in used] for row in rows]
 
 
-def points_script(case: Case, factor: str = "") -> str:
-    rows = ", ".join(map(literals, used_columns(case["x"])))
-    return f"x = [{factor}matrix(p) for p in ({rows})]"
+def loss_table(q: Any, start: Any, drift: Any) -> Callable[[Counts], Fit]:
+    """Return a fit whose losses start in [0, M], and move by at most β with each copy of atom 1."""
+
+    def fit(counts: Counts) -> Fit:
+        losses = (q.M * a + q.beta * b * counts[1] for a, b in zip(start, drift, strict=True))
+        return Fit([min(q.M, max(mp.zero, loss)) for loss in losses])
+
+    return fit
+
+
+class LossTable(Algorithm):
+    """An algorithm that has only its β, for a replacement or a removal. No learner attains its constants."""
+
+    title = "a β-stable table of losses: start + drift × (copies of point 1), clipped to [0, M]"
+    scales = Scale("M", 1e-3, 1e3), Scale("beta", 1e-12, 1e3)
+
+    def data_axes(self, atoms: int) -> tuple[Axis, ...]:
+        return Levels("start", atoms, 0.0), Levels("drift", atoms)
+
+    def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
+        ceiling = column(batch["M"], 3)
+        moved = column(batch["beta"], 3) * batch.data["drift"][:, None] * counts[..., [1]]
+        return Fit(np.clip(ceiling * batch.data["start"][:, None] + moved, 0, ceiling))
+
+    def exact_fit(self, case: Case, script: Script, scored: int) -> Code:
+        return script.call(
+            loss_table, Code("q"), **{name: vector(case.data[name]) for name in ("start", "drift")}
+        )
+
+    def point(self, case: Case, atom: int) -> dict[str, Any]:
+        return {
+            "start": product(case.quantities["M"], case.data["start"][atom]),
+            "drift": product(case.quantities["beta"], case.data["drift"][atom]),
+        }
+
+    def loss_error(self, batch: Batch) -> Array:
+        return ROUNDING * batch["M"]

@@ -1,148 +1,177 @@
-"""Gradient descent from 0 on Huber's loss of a linear model: convex, L-Lipschitz and s-smooth."""
+"""Gradient descent from 0 on Huber's loss of a linear model: convex, L-Lipschitz and s-smooth.
 
-from abc import abstractmethod
+With a kernel, features of norm at most κ and a slope of σ in the prediction make L = σκ. The plain functions
+confirm a witness, and are printed in it. The classes do the same for a batch.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
-from stabsym.falsifier.algorithms.base import (
-    Algorithm,
-    literal,
-    literals,
-    points_script,
-    product,
-    used_columns,
+from stabsym.falsifier.algorithms.base import Algorithm, product, used_columns
+from stabsym.falsifier.cases import (
+    Array,
+    Axis,
+    Batch,
+    Case,
+    Count,
+    Features,
+    Levels,
+    Scale,
+    column,
+    label_axis,
 )
-from stabsym.falsifier.arithmetic import Array, Values, column
-from stabsym.falsifier.search.axes import Axis, Count, Levels, Scale, label_axis
-from stabsym.falsifier.search.points import Features
-from stabsym.falsifier.search.space import Case
+from stabsym.falsifier.formulas import ROUNDING
+from stabsym.falsifier.measurements import Counts, Fit
+from stabsym.falsifier.scripts import Code, Script, expression, mp, vector, vectors
+from stabsym.theory.fits import Descent
+from stabsym.theory.learners.descent import L, T, eta, s
+from stabsym.theory.learners.lipschitz import sigma
+from stabsym.theory.quantities import M, kappa
 
 _REACH = 10
 """Labels go this many times as far as the weights can, so that a run can stay on Huber's straight part."""
+_PACE = sp.Symbol("eta_s", positive=True)
+"""The product ηs, which a short run searches in place of s."""
+
+
+def huber_slope(q: Any, residual: Any) -> Any:
+    return min(q.L, max(-q.L, q.s * residual))
+
+
+def huber_losses(q: Any, w: Any, x: Any, y: Any) -> Any:
+    residuals = [mp.fdot(w, row) - label for row, label in zip(x, y, strict=True)]
+    return mp.matrix([huber_slope(q, r) * r - huber_slope(q, r) ** 2 / (2 * q.s) for r in residuals])
+
+
+def gradient(q: Any, w: Any, row: Any, label: Any) -> Any:
+    return huber_slope(q, mp.fdot(w, row) - label) * row
+
+
+def full_batch_descent(q: Any, x: Any, y: Any) -> Callable[[Counts], Fit]:
+    def fit(counts: Counts) -> Fit:
+        w = 0 * x[0]
+        for _ in range(int(q.T)):
+            w -= q.eta / q.m * sum(c * gradient(q, w, x[i], y[i]) for i, c in enumerate(counts))
+        return Fit(huber_losses(q, w, x, y), w)
+
+    return fit
+
+
+def stochastic_descent(q: Any, x: Any, y: Any) -> Callable[[Counts], Fit]:
+    """Return a fit whose losses are exact means over every sequence of points that the steps can draw."""
+
+    def mean_losses(counts: Counts, w: Any, steps: int) -> Any:
+        if not steps:
+            return huber_losses(q, w, x, y)
+        after = ((c, w - q.eta * gradient(q, w, x[i], y[i])) for i, c in enumerate(counts) if c)
+        return sum(c / q.m * mean_losses(counts, each, steps - 1) for c, each in after)
+
+    return lambda counts: Fit(mean_losses(counts, 0 * x[0], int(q.T)))
+
+
+def straight_descent(q: Any, x: Any, y: Any) -> Callable[[Counts], Fit]:
+    """Return the fit to labels so far off that all T steps have the mean gradient of the first."""
+
+    def fit(counts: Counts) -> Fit:
+        w = -q.eta * q.T / q.m * sum(c * gradient(q, 0 * x[0], x[i], y[i]) for i, c in enumerate(counts))
+        return Fit(huber_losses(q, w, x, y), w)
+
+    return fit
 
 
 class _Descent(Algorithm):
-    """With a kernel, features of norm at most κ and a slope of σ in the prediction make L = σκ."""
+    """What the three kinds of run share. The data's labels are in units of `label_unit`."""
 
-    most_steps: int
-    _MANNER = ""
+    exact: Callable[[Any, Any, Any], Callable[[Counts], Fit]]
+    label_unit: sp.Expr
 
-    def __init__(self, name: str, kernel: bool = False) -> None:
-        self.name, self.kernel = name, kernel
-        self.title = f"{name} from 0 on Huber's loss{self._MANNER}"
-
-    def scales(self) -> tuple[Scale, ...]:
-        slope = (
-            (Scale("sigma", 1e-2, 1e2), Scale("kappa", 1e-2, 1e2))
-            if self.kernel
-            else (Scale("L", 1e-3, 1e3),)
+    def __init__(self, descent: Descent, manner: str, most_steps: int) -> None:
+        kind = "kernel" if descent.kernel else "gradient" if descent.batches == "full" else "stochastic"
+        self.name, self.title = f"{kind} descent", f"{kind} descent from 0 on Huber's loss{manner}"
+        slope = [Scale("sigma", 1e-2, 1e2), Scale("kappa", 1e-2, 1e2)]
+        self.scales = (
+            *(slope if descent.kernel else [Scale("L", 1e-3, 1e3)]),
+            Scale("eta", 1e-6, 1e3),
+            Count("T", 1, most_steps),
         )
-        return *slope, Scale("eta", 1e-6, 1e3), Count("T", 1, self.most_steps)
+        self.definitions = ((L, sigma * kappa),) if descent.kernel else ()
 
-    def implied(self, values: Values) -> Values:
-        slope = {"L": values["sigma"] * values["kappa"]} if self.kernel else {}
-        return slope | self._implied(values | slope)
-
-    @abstractmethod
-    def _implied(self, values: Values) -> Values: ...
-
-    def _slope(self, case: Case) -> float:
-        return product(case["sigma"], case["kappa"]) if self.kernel else float(case["L"])
-
-    def _opening(self, case: Case) -> str:
-        return f"""\
-{"L = sigma * kappa; " if self.kernel else ""}{points_script(case)}
-def slope(r): return min(L, max(-L, s * r))
-def huber(r): return slope(r) * r - slope(r)**2 / (2 * s)"""
-
-
-class GradientDescent(_Descent):
-    """A short run, step by step. The step size is η = pace/s. Inside, lengths are in units of Lη."""
-
-    cost = 3
-    most_steps = 16
-    _RUN = """\
-def fit(n, w=0 * x[0]):
-    for _ in range(int(T)): w = w - eta * sum(c / m * gradient(w, i) for i, c in enumerate(n))
-    return w
-def loss(n, j): return huber(fdot(fit(n), x[j]) - y[j])"""
-
-    def data(self, atoms: int) -> tuple[Axis, ...]:
-        return Levels("pace", 1, 0.2, 2.0), Levels("y", atoms), Features("x", atoms, atoms)
-
-    def _implied(self, values: Values) -> Values:
-        return {"s": values["pace"][:, 0] / values["eta"], "M": (_REACH + 1) * _farthest(values)}
-
-    def magnitude(self, values: Values) -> Array:
-        return values["M"]
-
-    def functions(self, values: Values, counts: Array) -> Array:
-        return np.asarray(column(values["L"] * values["eta"], 3) * self._weights(values, counts))
-
-    def losses(self, values: Values, counts: Array) -> Array:
-        return self._huber(
-            values, self._start(values) + self._weights(values, counts) @ values["x"].swapaxes(1, 2)
-        )
-
-    def _weights(self, values: Values, counts: Array) -> Array:
-        weights, start, across = 0 * counts @ values["x"], self._start(values), values["x"].swapaxes(1, 2)
-        for step in range(int(values["T"].max())):
-            shares = counts * column((step < values["T"]) / values["m"], 3)
-            weights = weights - (shares * self._slopes(values, start + weights @ across)) @ values["x"]
-        return np.asarray(weights)
-
-    def _start(self, values: Values) -> Array:
-        return np.asarray(-_REACH * column(values["T"], 3) * values["y"][:, None])
-
-    def _slopes(self, values: Values, residuals: Array) -> Array:
-        return np.asarray(np.clip(column(values["pace"], residuals.ndim) * residuals, -1, 1))
-
-    def _huber(self, values: Values, residuals: Array) -> Array:
-        slopes = self._slopes(values, residuals)
-        shape = slopes * residuals - slopes**2 / column(2 * values["pace"], residuals.ndim)
-        return np.asarray(column(values["L"] ** 2 * values["eta"], residuals.ndim) * shape)
+    def exact_fit(self, case: Case, script: Script, scored: int) -> Code:
+        labels = Code(f"({expression(self.label_unit)}) * {vector(case.data['y'])}")
+        return script.call(self.exact, Code("q"), x=vectors(used_columns(case.data["x"])), y=labels)
 
     def point(self, case: Case, atom: int) -> dict[str, Any]:
-        y = product(_REACH, self._slope(case), case["eta"], case["T"], case["y"][atom])
-        return {"x": used_columns(case["x"])[atom], "y": y}
+        unit = self.label_unit.xreplace({each: case.quantities[each.name] for each in (L, eta, T, s)})
+        return {"x": used_columns(case.data["x"])[atom], "y": product(float(unit), case.data["y"][atom])}
 
-    def script(self, case: Case) -> str:
-        return f"""\
-{self._opening(case)}
-y = [{_REACH} * L * eta * T * v for v in {literals(case["y"])}]
-s, M = {literal(case["pace"][0])} / eta, {_REACH + 1} * L**2 * eta * T
-def gradient(w, j): return slope(fdot(w, x[j]) - y[j]) * x[j]
-{self._RUN}"""
+    def loss_error(self, batch: Batch) -> Array:
+        return ROUNDING * batch["M"]
 
 
-class StochasticDescent(GradientDescent):
-    """Its losses are exact means over every sequence of points that the steps can draw."""
+class FullBatchDescent(_Descent):
+    """A short run with any labels, step by step. Inside, lengths are in units of Lη."""
+
+    cost = 3
+    exact = staticmethod(full_batch_descent)
+    label_unit = _REACH * L * eta * T
+
+    def __init__(self, descent: Descent, manner: str = "", most_steps: int = 16) -> None:
+        super().__init__(descent, manner, most_steps)
+        self.scales += (Scale(_PACE.name, 0.2, 2.0),)
+        self.definitions += ((s, _PACE / eta), (M, (_REACH + 1) * L**2 * eta * T))
+
+    def data_axes(self, atoms: int) -> tuple[Axis, ...]:
+        return Levels("y", atoms), Features("x", atoms, atoms)
+
+    def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
+        x, start = batch.data["x"], self._first_residuals(batch)
+        weights = 0 * counts @ x
+        for step in range(int(batch["T"].max())):
+            shares = counts * column((step < batch["T"]) / batch["m"], 3)
+            weights = weights - (shares * self._slopes(batch, start + weights @ x.swapaxes(1, 2))) @ x
+        losses = self._huber(batch, start + weights @ x.swapaxes(1, 2))
+        return Fit(losses, column(batch["L"] * batch["eta"], 3) * weights)
+
+    def _first_residuals(self, batch: Batch) -> Array:
+        return np.asarray(-_REACH * column(batch["T"], 3) * batch.data["y"][:, None])
+
+    def _slopes(self, batch: Batch, residuals: Array) -> Array:
+        return np.asarray(np.clip(column(batch[_PACE.name], residuals.ndim) * residuals, -1, 1))
+
+    def _huber(self, batch: Batch, residuals: Array) -> Array:
+        slopes = self._slopes(batch, residuals)
+        shape = slopes * residuals - slopes**2 / column(2 * batch[_PACE.name], residuals.ndim)
+        return np.asarray(column(batch["L"] ** 2 * batch["eta"], residuals.ndim) * shape)
+
+
+class StochasticDescent(FullBatchDescent):
+    """A very short run with any labels. Its losses are means over every sequence of draws."""
 
     cost = 20
     capacity = 3
-    most_steps = 4
-    _MANNER = ", averaged over every run"
-    _RUN = """\
-def loss(n, j, w=0 * x[0], steps=T):  # the mean over every run
-    if not steps: return huber(fdot(w, x[j]) - y[j])
-    return sum(c / m * loss(n, j, w - eta * gradient(w, i), steps - 1) for i, c in enumerate(n) if c)"""
+    exact = staticmethod(stochastic_descent)
 
-    def losses(self, values: Values, counts: Array) -> Array:
-        present, copies = self.present(counts)
+    def __init__(self, descent: Descent) -> None:
+        super().__init__(descent, ", averaged over every run", most_steps=4)
+
+    def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
+        present, copies = self.held(counts)
         cases, datasets, atoms = counts.shape
-        gram = values["x"] @ values["x"].swapaxes(1, 2)
+        gram = batch.data["x"] @ batch.data["x"].swapaxes(1, 2)
         pulls = gram[np.arange(cases)[:, None, None], present][:, :, None]
-        draws = (copies / column(values["m"], 3))[:, :, None]
+        draws = (copies / column(batch["m"], 3))[:, :, None]
         # The third axis runs over the sequences so far.
-        residuals = (self._start(values) + 0 * counts)[:, :, None]
+        residuals = (self._first_residuals(batch) + 0 * counts)[:, :, None]
         chances = np.ones((cases, datasets, 1))
-        for step in range(int(values["T"].max())):
-            slopes = self._slopes(values, np.take_along_axis(residuals, present[:, :, None], axis=-1))
-            moves = (slopes * column(step < values["T"], 4))[..., None] * pulls
+        for step in range(int(batch["T"].max())):
+            slopes = self._slopes(batch, np.take_along_axis(residuals, present[:, :, None], axis=-1))
+            moves = (slopes * column(step < batch["T"], 4))[..., None] * pulls
             residuals = (residuals[..., None, :] - moves).reshape(cases, datasets, -1, atoms)
             chances = (chances[..., None] * draws).reshape(cases, datasets, -1)
-        return np.asarray((chances[..., None] * self._huber(values, residuals)).sum(axis=2))
+        return Fit((chances[..., None] * self._huber(batch, residuals)).sum(axis=2))
 
 
 class LongDescent(_Descent):
@@ -152,47 +181,21 @@ class LongDescent(_Descent):
     loss of stochastic descent is then that of full-batch descent.
     """
 
-    most_steps = 10**9
-    _MANNER = ", with labels beyond its reach"
+    exact = staticmethod(straight_descent)
+    label_unit = L * eta * T + L / s
 
-    def scales(self) -> tuple[Scale, ...]:
-        return *super().scales(), Scale("s", 1e-3, 1e6)
+    def __init__(self, descent: Descent) -> None:
+        super().__init__(descent, ", with labels beyond its reach", most_steps=10**9)
+        self.scales += (Scale("s", 1e-3, 1e6),)
+        self.definitions += ((M, 2 * L**2 * eta * T + L**2 / (2 * s)),)
 
-    def data(self, atoms: int) -> tuple[Axis, ...]:
+    def data_axes(self, atoms: int) -> tuple[Axis, ...]:
         return label_axis(atoms, classes=True), Features("x", atoms, atoms)
 
-    def _implied(self, values: Values) -> Values:
-        return {"M": 2 * _farthest(values) + _bend(values)}
-
-    def magnitude(self, values: Values) -> Array:
-        return values["M"]
-
-    def functions(self, values: Values, counts: Array) -> Array:
-        travel = column(values["L"] * values["eta"] * values["T"] / values["m"], 3)
-        return np.asarray(travel * (counts * values["y"][:, None]) @ values["x"])
-
-    def losses(self, values: Values, counts: Array) -> Array:
-        nearer = values["y"][:, None] * (self.functions(values, counts) @ values["x"].swapaxes(1, 2))
-        return np.asarray(column(_farthest(values) + _bend(values), 3) - column(values["L"], 3) * nearer)
-
-    def point(self, case: Case, atom: int) -> dict[str, Any]:
-        y = product(self._slope(case), case["eta"] * case["T"] + 1 / case["s"], case["y"][atom])
-        return {"x": used_columns(case["x"])[atom], "y": y}
-
-    def script(self, case: Case) -> str:
-        return f"""\
-{self._opening(case)}
-y, M = [(L * eta * T + L / s) * v for v in {literals(case["y"])}], 2 * L**2 * eta * T + L**2 / (2 * s)
-def fit(n):  # The labels are so far off that all T steps have the mean gradient of the first.
-    return -eta * T * sum(c / m * slope(-v) * p for c, v, p in zip(n, y, x))
-def loss(n, j): return huber(fdot(fit(n), x[j]) - y[j])"""
-
-
-def _farthest(values: Values) -> Array:
-    """The most that a run can change a loss."""
-    return np.asarray(values["L"] ** 2 * values["eta"] * values["T"])
-
-
-def _bend(values: Values) -> Array:
-    """The loss where its straight part begins."""
-    return np.asarray(values["L"] ** 2 / (2 * values["s"]))
+    def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
+        x, signs, travel = batch.data["x"], batch.data["y"][:, None], batch["L"] * batch["eta"] * batch["T"]
+        weights = column(travel / batch["m"], 3) * (counts * signs) @ x
+        untrained = travel + batch["L"] / (2 * batch["s"])
+        return Fit(
+            column(batch["L"], 3) * (column(untrained, 3) - signs * (weights @ x.swapaxes(1, 2))), weights
+        )

@@ -14,17 +14,15 @@ from stabsym.theory.quantities import delta, m
 
 if TYPE_CHECKING:
     from stabsym.certificate.result import Certificate
-    from stabsym.falsifier.verification import Verification
+    from stabsym.falsifier.results import Verification
 
 
 def verification_values(verification: "Verification") -> dict[str, Any]:
-    from stabsym.falsifier.findings import CONFIDENCE, inwards
-    from stabsym.falsifier.verification import BEST_CAVEAT, CAVEAT
+    from stabsym.falsifier.results import CONFIDENCE, inwards
 
-    caveat = BEST_CAVEAT if any(claim.best for claim in verification.claims) else CAVEAT
     return {
         "verification": verification,
-        "caveat": caveat,
+        "caveat": verification.caveat,
         "simulation_confidence": CONFIDENCE,
         "inwards": inwards,
     }

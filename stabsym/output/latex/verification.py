@@ -1,6 +1,6 @@
 """What a search for counterexamples puts on the page."""
 
-from stabsym.falsifier.verification import Verification
+from stabsym.falsifier.results import Verification
 from stabsym.output.latex.render import Content, content_of
 from stabsym.output.latex.sections import verification_values
 

@@ -5,15 +5,14 @@ from typing import Any
 
 from stabsym.core.errors import InputError
 from stabsym.core.greek import letter
-from stabsym.falsifier.findings import Finding
-from stabsym.falsifier.verification import Verification
+from stabsym.falsifier.listing import claims_about
+from stabsym.falsifier.results import Finding, Verification
 from stabsym.output.proofs.prove import Proofs
 from stabsym.output.proofs.writeup import verdict
 from stabsym.proof.checker import CheckedDerivation
 from stabsym.solving.posing import ask, pose
 from stabsym.solving.solution import DEFAULT_DIGITS, Solution, shown_value
 from stabsym.solving.solve import solve_one
-from stabsym.theory.claims import claims_about
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.trust import Trust, standing

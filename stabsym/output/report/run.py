@@ -15,7 +15,7 @@ from stabsym.core.files import require_folder
 from stabsym.core.numbers import require_whole
 from stabsym.core.result import Progress, silent
 from stabsym.core.workers import second_process
-from stabsym.falsifier.selection import ERRATA_NAME
+from stabsym.falsifier.listing import ERRATA_NAME, claims_about
 from stabsym.falsifier.verify import verify
 from stabsym.output.latex.documents import write_report
 from stabsym.output.latex.renaming import Notation, read_notation
@@ -33,7 +33,6 @@ from stabsym.solving.solve import solve_one
 from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, read_table
 from stabsym.tables.table import Table
-from stabsym.theory.claims import claims_about
 from stabsym.theory.library import Library
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.records import Bound, Learner

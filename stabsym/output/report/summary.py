@@ -8,7 +8,7 @@ from stabsym.certificate.wording import figure
 from stabsym.core.document import Document, Facts, Paragraph
 from stabsym.core.greek import letter
 from stabsym.core.result import Result
-from stabsym.falsifier.verification import Verification
+from stabsym.falsifier.results import Verification
 from stabsym.output.latex.compiling import Written
 from stabsym.output.latex.standings import Scope, scoped
 from stabsym.output.proofs.prove import Proofs, count

@@ -116,7 +116,7 @@ class _Search:
             {symbol.name: value for symbol, value in chosen.items()},
             failure.cloud,
             shortest_above(failure.chance, chance),
-            (failure.blocks[-1][0], failure.blocks[0][1]),
+            (failure.spans[-1][0], failure.spans[0][1]),
         )
 
     def _short_share(self, size: int, proposal: Proposal) -> Fraction:

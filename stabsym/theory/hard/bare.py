@@ -105,4 +105,4 @@ def moment(hard: Hard, power: int) -> sp.Expr:
     """
     spread = sp.sqrt(m * p * (1 - p)) if power == 2 else 0
     ends = (hard.law.xreplace({K: m * p + side * spread}) ** power for side in (1, -1))
-    return sum(ends) / 2 - 3 * M**power * m**2 / n
+    return sum(ends) / 2 - 3 * sp.S(hard.largest_loss) ** power * m**2 / n

@@ -66,12 +66,12 @@ def gap(hard: Hard, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
 class Failure:
     """With `cloud` inputs of each type, X > ε with probability at least `chance`, which is above δ.
 
-    The `blocks` are the ranges of K, ends included, that show it.
+    The `spans` are the ranges of K, ends included, that show it.
     """
 
     chance: Fraction
     cloud: int
-    blocks: tuple[tuple[int, int], ...]
+    spans: tuple[tuple[int, int], ...]
 
 
 def confirm(
@@ -86,18 +86,19 @@ def confirm(
     `values` also holds m, p, the shape and the learner's quantities. Nothing is assumed about how the law
     moves with K: a count at which it is not surely above ε is left out.
     """
-    size, blocks = int(values[m]), []
+    size = int(values[m])
+    spans: list[tuple[int, int]] = []
     if not 0 < values[p] < 1 or not all(is_met(condition, values) for condition in hard.conditions):
         return None
     iv.prec = 2 * GUARD_BITS + 2 * size.bit_length()
     total, margin, target = iv.mpf(0), iv.inf, interval(delta).b
     for low, high, excess, chance in _blocks(hard, values, epsilon):
-        blocks.append((low, high))
+        spans.append((low, spans.pop()[1] if spans and spans[-1][0] == high + 1 else high))
         total, margin = total + chance, min(margin, excess)
         if total.a > target:
             spare = fraction(total.a) - delta
             needed = max(2 * size**2 / spare, largest_loss * size / fraction(margin))
-            return Failure(delta + spare / 2, 10 ** _digits(needed), tuple(blocks))
+            return Failure(delta + spare / 2, 10 ** _digits(needed), tuple(spans))
     return None
 
 

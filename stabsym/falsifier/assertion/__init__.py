@@ -1,1 +1,0 @@
-"""`assert_stable`: the search of `verify`, on any estimator. Start with `stable`."""

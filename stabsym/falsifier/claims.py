@@ -1,0 +1,128 @@
+"""What a claim is, and what it is about. `listing` has the claims themselves."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import sympy as sp
+
+from stabsym.falsifier.measurements import Measurement
+from stabsym.theory.fits import Descent, KernelMachine
+from stabsym.theory.kinds import DERIVED, Solver, Stability
+from stabsym.theory.losses import Loss
+from stabsym.theory.pairing import on_fewer_points
+from stabsym.theory.quantities import M, Quantity, beta, beta_fewer, m
+from stabsym.theory.records import Learner
+
+Definitions = tuple[tuple[sp.Symbol, sp.Expr], ...]
+"""What symbols mean. Each may use the ones before."""
+
+
+@dataclass(frozen=True)
+class RidgeVariant:
+    """Ridge as the certificate fits it: `clipped` and scored by that loss, and with a pilot sample."""
+
+    clipped: Loss | None
+    piloted: bool
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An algorithm that a claim is about, and what the claim's symbols mean for it."""
+
+    fit: object
+    """Whatever `algorithms.algorithms_for` can run. None stands for any algorithm with a β of that `kind`."""
+    learner: Learner | None = None
+    definitions: Definitions = ()
+    """The symbols' meanings when M is the learner's own loss bound."""
+    given_loss: Definitions = ()
+    """Their meanings when M is any bound on the losses that occur."""
+    kind: Stability = Stability.REPLACE_ONE
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The `measurement` is at most `right`, for each of the subjects, where the assumptions hold."""
+
+    name: str
+    statement: str
+    measurement: Measurement
+    right: sp.Expr
+    subjects: tuple[Subject, ...]
+    least_m: int = 1
+    assumptions: tuple[sp.Rel, ...] = ()
+    unread: tuple[str, ...] = ()
+    """Its assumptions in words, which a case may break without the search knowing."""
+    obstacle: str = ""
+    """Why it cannot be attacked, if it has no subject."""
+    by_user: bool = False
+    """Whether `right` is a user's restatement."""
+    constant: str | None = None
+    """A symbol of the right side whose least value is sought."""
+
+    def conditions(self, subject: Subject) -> tuple[sp.Rel, ...]:
+        """Return all that a case must meet, each with any lone symbol on its left."""
+        enough = (sp.Ge(m, self.least_m),) if self.least_m > 1 else ()
+        own = subject.learner.conditions if subject.learner else ()
+        return tuple(map(symbol_first, (*enough, *self.assumptions, *own)))
+
+    def mentions(self, subject: Subject) -> set[str]:
+        """Return the symbols of the right side and of the conditions."""
+        return names_in([self.right, *self.conditions(subject)]) - {self.constant}
+
+
+@dataclass(frozen=True)
+class CoverageClaim:
+    """A certified model's true risk is at most `right`, with probability 1 − δ. `coverage` tests it."""
+
+    name: str = "certificate-coverage"
+    statement: str = "The (1 − δ)-quantile of a certified model's true risk"
+    right: sp.Expr = sp.Symbol("bound", positive=True)  # noqa: RUF009 (a symbol is immutable)
+
+
+def any_algorithm(kind: Stability) -> Subject:
+    same = ((beta_fewer, beta),)
+    return Subject(None, None, same, same, kind)
+
+
+def fit_of(learner: Learner) -> object:
+    known = {
+        Solver.LEAST_SQUARES: KernelMachine("squared"),
+        Solver.HINGE: KernelMachine("hinge"),
+        Solver.ABSOLUTE: KernelMachine("absolute"),
+        Solver.LOGISTIC: KernelMachine("logistic"),
+        Solver.DESCENT: Descent(),
+        Solver.KERNEL_DESCENT: Descent(kernel=True),
+        Solver.STOCHASTIC_DESCENT: Descent(batches="random"),
+    }
+    return known[learner.fit] if isinstance(learner.fit, Solver) else learner.fit
+
+
+def subject_of(learner: Learner, kind: Stability | None, provided: Iterable[object] = ()) -> Subject:
+    """Return the learner as a subject, with β of that kind and its formula for each provided Quantity."""
+    stability = kind and learner.stability(kind)
+    stable = () if stability is None else ((beta, stability), (beta_fewer, on_fewer_points(stability)))
+    given = [(each.symbol, learner.provides[each.name]) for each in provided if isinstance(each, Quantity)]
+    derived = [(symbol, learner.provides.get(symbol.name + DERIVED, formula)) for symbol, formula in given]
+    ceiling = () if learner.loss_bound is None else ((M, learner.loss_bound),)
+    return Subject(fit_of(learner), learner, (*ceiling, *stable, *derived), (*stable, *given))
+
+
+def symbol_first(relation: sp.Rel) -> sp.Rel:
+    """Turn `1 >= kappa` into `kappa <= 1`, and `sqrt(lambda) = kappa` into `kappa = sqrt(lambda)`."""
+    left, right = relation.lhs, relation.rhs
+    turn = right.is_Symbol and (left.is_number or (relation.is_Equality and not left.is_Symbol))
+    return relation.reversed if turn else relation
+
+
+def names_in(formulas: Iterable[sp.Basic]) -> set[str]:
+    return {symbol.name for formula in formulas for symbol in formula.free_symbols}
+
+
+def needed(definitions: Definitions, names: set[str]) -> Definitions:
+    """Return the definitions on which these symbols rest."""
+    wanted, kept = set(names), []
+    for symbol, formula in reversed(definitions):
+        if symbol.name in wanted:
+            wanted |= names_in([formula])
+            kept.append((symbol, formula))
+    return tuple(kept[::-1])

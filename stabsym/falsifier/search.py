@@ -1,0 +1,194 @@
+"""The search for a counterexample to one claim: its budget as attacks, and the finding that they give."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import sympy as sp
+
+from stabsym.core.errors import InputError
+from stabsym.core.greek import spelt
+from stabsym.core.parsing import parse_condition, parse_formula
+from stabsym.falsifier.attack import LEAST_SHARE, Outcome, attack
+from stabsym.falsifier.claims import Claim, symbol_first
+from stabsym.falsifier.formulas import LARGEST_CONSTANT, guess, written
+from stabsym.falsifier.objective import Objective, objectives
+from stabsym.falsifier.results import Best, Finding, Ranges, Tried, shown_ranges, widest
+from stabsym.theory.quantities import QUANTITIES, B, beta
+
+DRAWS_PER_ATTACK = 100
+DRAWS_PER_SIMULATION = 500
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """A user's own right side and assumptions for a claim, and the constant in it that is sought."""
+
+    formula: str | None = None
+    assumptions: tuple[str, ...] = ()
+    constant: str | None = None
+
+    def __bool__(self) -> bool:
+        return self != Restatement()
+
+    def of(self, claim: Claim) -> Claim:
+        """Return the claim as restated. Its own conditions stay."""
+        if not self:
+            return claim
+        # Which adversaries there are depends on whether the formula speaks of B, so both ways are asked.
+        every = (each for right in (sp.S.One, B) for each in objectives(replace(claim, right=right)))
+        names = [name for each in every for name in each.symbols]
+        names = names or [str(each) for each in (*QUANTITIES, beta, *sp.ordered(claim.right.free_symbols))]
+        symbols = {name: sp.Symbol(name, positive=True) for name in names}
+        assumptions = (*claim.assumptions, *(parse_condition(each, symbols) for each in self.assumptions))
+        claim = replace(claim, assumptions=assumptions, by_user=self.formula is not None)
+        if self.constant is None:
+            return (
+                claim if self.formula is None else replace(claim, right=parse_formula(self.formula, symbols))
+            )
+        name = spelt(self.constant)
+        if name in symbols or not name.isidentifier():
+            raise InputError(
+                f"{name!r} cannot name the constant that is sought. Choose an unused name, such as C."
+            )
+        constant = sp.Symbol(name, positive=True)
+        right = parse_formula(self.formula or "0", symbols | {name: constant})
+        if not right.has(constant):
+            raise InputError(
+                f"The claim must be a formula that holds {name}, such as '{name}*M*kappa^2/(m*lambda)'."
+            )
+        return replace(claim, right=right, constant=name)
+
+
+def seeds(seed: int, count: int) -> list[int]:
+    return [int(each) for each in np.random.default_rng(seed).integers(2**32, size=count)]
+
+
+class Search:
+    """The adversaries take turns at the budget of draws, and any simulations come last.
+
+    The caller runs the `tasks` in order, and appends each result to `outcomes`, until it is `settled`.
+    """
+
+    def __init__(self, claim: Claim, restatement: Restatement, budget: int, seed: int) -> None:
+        self.claim, self._restated, self._obstacle = restatement.of(claim), bool(restatement), claim.obstacle
+        every = [] if self._obstacle else self._meaningful()
+        exact = [each for each in every if each.has_cases and not each.adversary.simulated]
+        simulated = [each for each in every if each.has_cases and each.adversary.simulated]
+        if every and not exact and not simulated:
+            self._give_up(_out_of_reach(every))
+        attacks = max(math.ceil(budget / DRAWS_PER_ATTACK), len(exact)) if exact else 0
+        turns = [(exact[n % len(exact)], max(1, (budget + n) // attacks)) for n in range(attacks)]
+        turns += [(each, 1) for each in simulated * math.ceil(budget / DRAWS_PER_SIMULATION)]
+        self._adversaries = [objective.adversary for objective, _ in turns]
+        self.tasks: list[Callable[[], Outcome]] = [
+            partial(attack, *turn, own) for turn, own in zip(turns, seeds(seed, len(turns)), strict=True)
+        ]
+        self.outcomes: list[Outcome] = []
+
+    def _give_up(self, reason: str) -> None:
+        """Refuse what a user has just typed. A record's own trouble must not end a run of many claims."""
+        if self._restated:
+            raise InputError(reason)
+        self._obstacle = reason
+
+    def _meaningful(self) -> list[Objective]:
+        """Return the objectives that define every symbol. A table of losses has no λ, for instance."""
+        every = list(objectives(self.claim))
+        meaningful = [each for each in every if not each.undefined]
+        if not meaningful:
+            nearest = min(every, key=lambda each: len(each.undefined))
+            self._give_up(
+                f"{self.claim.name} needs {', '.join(sorted(nearest.undefined))}, which "
+                f"{nearest.adversary.title} does not define. Write it with {', '.join(nearest.symbols)}."
+            )
+        return meaningful
+
+    def _constant(self, outcome: Outcome) -> float:
+        """Return the value of the sought constant at which the outcome's witness breaks the claim, or 0."""
+        return (
+            outcome.witness.quantities[self.claim.constant] if outcome.witness and self.claim.constant else 0
+        )
+
+    @property
+    def settled(self) -> bool:
+        """Whether it is refuted. Where a constant is sought, that takes a case that no constant mends."""
+        if not (self.outcomes and self.outcomes[-1].witness):
+            return False
+        return not self.claim.constant or self._constant(self.outcomes[-1]) > LARGEST_CONSTANT / 2
+
+    def finding(self) -> Finding:
+        claim, played = self.claim, list(zip(self._adversaries, self.outcomes, strict=False))
+        counted = [(by, outcome) for by, outcome in played if _could_refute(outcome, by.simulated)]
+        outcomes = [outcome for _, outcome in counted]
+        drawn = [outcome for by, outcome in played if not by.simulated] or self.outcomes
+        simulations = [each.simulation for each in outcomes if each.simulation]
+        hardest = max(simulations, key=lambda each: (each.refutes, each.tightness), default=None)
+        # A simulated quantile is noisy, so it is the tightness only where there is no exact one.
+        estimate = hardest.tightness if hardest and all(by.simulated for by, _ in counted) else 0.0
+        worst = max(outcomes, key=lambda each: (self._constant(each), bool(each.witness)), default=Outcome())
+        best = None
+        if claim.constant and worst.witness and not self.settled:
+            best = Best(claim.constant, self._constant(worst), guess(self._constant(worst)))
+        ranges: dict[tuple[str, str, bool], list[Ranges]] = {}
+        for by, outcome in counted:
+            met = {name: (v, v) for name, v in outcome.witness.quantities.items()} if outcome.witness else {}
+            method = by.method + (" in doubles" if by.in_doubles else "")
+            ranges.setdefault((by.title, method, by.in_doubles), []).append(outcome.searched or met)
+        return Finding(
+            name=claim.name,
+            statement=claim.statement
+            + (", ignoring its assumptions in words" if claim.unread and played else ""),
+            right=claim.right,
+            assumptions=tuple(written(symbol_first(each)) for each in claim.assumptions),
+            adversaries=tuple(Tried(a, b, widest(each), c) for (a, b, c), each in ranges.items()),
+            tightness=worst.tightness if best else max([estimate, *(each.tightness for each in outcomes)]),
+            examples=sum(each.examples for each in drawn),
+            rejected=sum(each.rejected for each in drawn),
+            unevaluated=sum(each.unevaluated for each in drawn),
+            evaluations=sum(each.evaluations for each in self.outcomes),
+            witness=worst.witness,
+            simulation=hardest,
+            best=best,
+            reason=None if best else self._doubt(bool(worst.witness), bool(outcomes)),
+        )
+
+    def _doubt(self, violated: bool, searched: bool) -> str | None:
+        """Say why the search is inconclusive, if it is."""
+        claim = self.claim
+        if violated and claim.unread:
+            return (
+                "The case below breaks the formula, but it may also break an assumption that the search "
+                f"cannot read: {' '.join(claim.unread)} "
+                "State each as a condition, or drop it if the case meets it."
+            )
+        if searched:
+            return (
+                f"No case that was tried needs any {claim.constant}."
+                if claim.constant and not violated
+                else None
+            )
+        if obstacles := [each for each in (self._obstacle, *(o.obstacle for o in self.outcomes)) if each]:
+            return obstacles[0]
+        if (admitted := max(outcome.admitted for outcome in self.outcomes)) >= LEAST_SHARE:
+            return "Nearly every case is lost in rounding, so it could not be evaluated. Allow milder values."
+        self._give_up(
+            f"Only {admitted:.1%} of the cases meet the assumptions of {claim.name} and give its formula "
+            "a real value: too few to show anything. Loosen the assumptions, or limit single symbols, as in "
+            "'m <= 10': that narrows the search and rejects nothing."
+        )
+        return self._obstacle
+
+
+def _could_refute(outcome: Outcome, simulated: bool) -> bool:
+    enough = min(outcome.admitted, outcome.evaluated) >= LEAST_SHARE and bool(outcome.searched)
+    return bool(outcome.witness or (enough and (outcome.simulation or not simulated)))
+
+
+def _out_of_reach(every: list[Objective]) -> str:
+    spaces = (each.whole_space.scales for each in every)
+    ranges = widest({name: (scale.low, scale.high) for name, scale in each.items()} for each in spaces)
+    conditions = " and ".join(map(written, every[0].conditions))
+    return f"No case of {every[0].claim.name} meets {conditions}. The search covers {shown_ranges(ranges)}."

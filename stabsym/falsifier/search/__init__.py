@@ -1,1 +1,0 @@
-"""Finding a claim's worst case: drawing, climbing, confirming and shrinking. Start with `campaigns`."""
