@@ -5,7 +5,7 @@ the rows. Much dependence leaves no sign, so finding none proves nothing.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,8 +16,9 @@ from scipy import special
 from stabsym.core.errors import InputError, option, switch
 from stabsym.tables.encoding import MAX_LEVELS
 from stabsym.tables.levels import level_numbers
+from stabsym.tables.order import FEWEST_UNITS
 from stabsym.tables.spelling import DATES, NUMBERS, is_calendar_date
-from stabsym.tables.split import Split
+from stabsym.tables.split import Split, cell_digests
 from stabsym.tables.table import LARGEST_EXACT, Column, Floats, Rows, quoted
 
 _UNITS = (
@@ -26,10 +27,15 @@ _UNITS = (
 )
 _NAMES_A_UNIT = re.compile(rf"(?i:(^|[\W_])({_UNITS})[\W_]?(id|no|nr|number|code|name)?$)|[a-z]I[dD]$")
 _NAMES_A_MOMENT = re.compile(r"(?i:(^|[\W_])(date|datetime|time_?stamp|epoch)([\W_]|$))|[a-z]Date$")
-_NAMES_A_PERIOD = re.compile(r"(?i)(^|[\W_])(time|year|yr|quarter|month|week|day|period|ts|t)([\W_]|$)")
+_NAMES_A_PERIOD = re.compile(
+    r"(?i)(^|[\W_])(time|year|yr|quarter|month|week|day|hour|seconds?|elapsed|period|ts|t)([\W_]|$)"
+)
+_HOLDS_A_DATE = re.compile(
+    r"(?i)(?<!\d)(1[5-9]|20)\d\d|\d:\d\d|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W?\d\d"
+)
 
 _FEWEST_NAMED = 8
-"""A column with fewer values is a category, whatever its name."""
+"""Under a telling name, a column with fewer values is a unit only if its labels differ."""
 _FEWEST_REPEATING = 20
 """Without a telling name, so many of a column's values must repeat."""
 _SIGNIFICANCE = 1e-4
@@ -63,8 +69,9 @@ def find_signs(columns: Mapping[str, Column], split: Split, prediction: str | No
     if split.copies is not None and not copied:
         rows = np.setdiff1d(rows, split.copies)  # A few copies would pass for units of two rows.
     ranks = pd.Series(split.labels.values[rows]).rank(pct=True).to_numpy()
-    signs = list(_copies(columns, split)) if copied and order.group is None else []
-    judged = []
+    if copied and order.group is None and (copies := _copies(columns, split)):
+        return [copies]  # Every column repeats with them, so any other sign would mislead.
+    signs, judged = [], []
     for name, column in columns.items():
         if name in (split.target, order.group, prediction):
             continue
@@ -76,10 +83,15 @@ def find_signs(columns: Mapping[str, Column], split: Split, prediction: str | No
         if kind == "date" or (kind == "number" and _NAMES_A_MOMENT.search(name)):
             in_time = _is_sorted(values) or _drifts(values, labels)
         else:
-            in_time = kind == "number" and _counts_time(name, values) and _drifts(values, labels)
+            in_time = (
+                _may_be_time(name, values, column, kind) and _is_sorted(values) and _drifts(values, labels)
+            )
         if in_time:
             signs.append(Sign("time", name, len(pd.unique(values))))
-        elif (named := _names_units(name, values)) or _acts_as_units(values, labels, kind, order.group):
+            continue
+        named = bool(_NAMES_A_UNIT.search(name)) and not (values % 1).any()
+        is_identifier = named and _FEWEST_NAMED <= len(pd.unique(values)) < len(values)
+        if is_identifier or _acts_as_units(values, labels, "name" if named else kind, order.group):
             sign = Sign("groups", name, len(pd.unique(values)))
             judged.append(((named, not (values % 1).any(), sign.count), sign))
     return [sign for _, sign in sorted(judged, key=lambda pair: pair[0], reverse=True)] + signs
@@ -106,8 +118,8 @@ def refusal(signs: Sequence[Sign], group: str | None, *, way_to_group: str | Non
         found = ", ".join(quoted(sign.column) for sign in times[:_MOST_SHOWN])
         parts.append(f"The rows seem to follow the time in {found}. No bound here covers later rows.")
     parts += [
-        f"{sign.count:,} rows are copies of others, far more than chance allows in a column as fine as "
-        f"{quoted(sign.column)}. A model would be scored on rows that trained it. Remove the copies."
+        f"{sign.count:,} rows are copies of others, in {quoted(sign.column)} and every other column, far "
+        "more often than chance allows. A model would be scored on rows that trained it. Remove the copies."
         for sign in copies
     ]
     vouch = f"If new rows will be drawn at random from the same pool as these, give {switch('independent')}."
@@ -141,7 +153,8 @@ def _values(column: Column, rows: Rows) -> tuple[Floats, str]:
             return values, "date" if any(map(is_calendar_date, sample.words)) else "number"
         if np.nanmax(np.abs(values)) < LARGEST_EXACT:
             return values, "number"
-    return np.where(column.filled, level_numbers(column), np.nan)[rows], "text"
+    # Numbered as they first appear, so that text which moves on down the table counts as sorted.
+    return np.where(column.filled[rows], pd.factorize(level_numbers(column)[rows])[0], np.nan), "text"
 
 
 def _is_sorted(values: Floats) -> bool:
@@ -152,10 +165,15 @@ def _is_sorted(values: Floats) -> bool:
     return bool(moves and min(rises, falls) <= moves / 10 and (moves >= 20 or len(values) >= 20 * moves))
 
 
-def _counts_time(name: str, values: Floats) -> bool:
-    """Return whether the table is sorted by numbers that are named for a period, or are Unix times."""
-    unix = any(5e8 * unit < values.min() and values.max() < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
-    return (unix or bool(_NAMES_A_PERIOD.search(name))) and _is_sorted(values)
+def _may_be_time(name: str, values: Floats, column: Column, kind: str) -> bool:
+    """Return whether a column that is not read as dates is named for a time, or looks like one."""
+    if _NAMES_A_PERIOD.search(name) or _NAMES_A_MOMENT.search(name):
+        return True
+    if kind == "text":
+        words = column.words[:: len(column.words) // _CELLS_TO_JUDGE + 1]
+        return sum(bool(_HOLDS_A_DATE.search(word)) for word in words) > 0.9 * len(words)
+    # Unix times, in seconds or in any of their thousandths.
+    return any(5e8 * unit < values.min() and values.max() < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
 
 
 def _drifts(times: Floats, ranks: Floats) -> bool:
@@ -169,13 +187,6 @@ def _drifts(times: Floats, ranks: Floats) -> bool:
     return correlation >= _SMALL_EFFECT and special.ndtr(-correlation * len(times) ** 0.5) < _SIGNIFICANCE
 
 
-def _names_units(name: str, values: Floats) -> bool:
-    """Return whether a column is named like an identifier, and repeats."""
-    if not _NAMES_A_UNIT.search(name) or (values % 1).any():
-        return False
-    return _FEWEST_NAMED <= len(pd.unique(values)) < len(values)
-
-
 def _acts_as_units(values: Floats, ranks: Floats, kind: str, group: str | None) -> bool:
     """Return whether the labels' ranks differ much between a column's values, by an analysis of variance."""
     codes = pd.factorize(values, sort=True)[0]
@@ -186,6 +197,8 @@ def _acts_as_units(values: Floats, ranks: Floats, kind: str, group: str | None) 
     if group is not None:
         # Beside named groups, a column that repeats is most often a kind of group, such as a region.
         fewest, least_effect = MAX_LEVELS + 1, _LARGE_EFFECT
+    elif kind == "name":
+        fewest, least_effect = FEWEST_UNITS, _LEAST_EFFECT
     elif balanced:
         fewest, least_effect = _FEWEST_REPEATING // 2, _SMALL_EFFECT
     else:
@@ -200,7 +213,7 @@ def _acts_as_units(values: Floats, ranks: Floats, kind: str, group: str | None) 
         ranks = ranks - (np.bincount(visits, ranks) / np.bincount(visits))[visits]
     means, spare = np.bincount(codes, ranks) / counts, len(ranks) - len(counts)
     within = float(np.square(ranks - means[codes]).sum()) / spare
-    if kind == "text" or balanced:
+    if kind in ("text", "name") or balanced:
         squares, sizes = np.square(means - ranks.mean()), counts.astype(np.float64)
         weights = sizes
     else:
@@ -216,13 +229,21 @@ def _acts_as_units(values: Floats, ranks: Floats, kind: str, group: str | None) 
     return bool(significant and effect >= least_effect * total)
 
 
-def _copies(columns: Mapping[str, Column], split: Split) -> Iterator[Sign]:
-    """Yield a sign if the repeated rows are finely measured, and so can hardly be equal by chance."""
-    rows, repeated = split.order.rows, split.repeated or 0
-    for name in (split.target, *split.used):
-        numbers = NUMBERS.read(columns[name], ".")[rows]
-        # Two or three columns of whole numbers may well be few enough to coincide.
-        fine = ~np.isnan(numbers) if len(split.used) > 2 else numbers > np.floor(numbers)
-        if len(pd.unique(numbers[fine])) > max((len(rows) - repeated) / 2, MAX_LEVELS):
-            yield Sign("copies", name, repeated)
-            return
+def _copies(columns: Mapping[str, Column], split: Split) -> Sign | None:
+    """Return a sign if the rows that repeat can hardly be equal by chance."""
+    assert split.copies is not None
+    names, originals = (split.target, *split.used), np.setdiff1d(split.order.rows, split.copies)
+    if len(originals) <= MAX_LEVELS:
+        return None
+    for name in names:
+        numbers = NUMBERS.read(columns[name], ".")[originals]
+        if len(pd.unique(numbers[numbers > np.floor(numbers)])) > max(len(originals) / 2, MAX_LEVELS):
+            return Sign("copies", name, len(split.copies))
+    # Where chance makes rows equal, it makes many more that differ in just one cell.
+    whole = sum(cell_digests(columns[name], name) for name in names)
+    near = sum(
+        len(originals) - len(pd.unique((whole - cell_digests(columns[name], name))[originals]))
+        for name in names
+    )
+    is_rare = len(names) > 2 and near < len(pd.unique(np.asarray(whole)[split.copies])) / 4
+    return Sign("copies", split.target, len(split.copies)) if is_rare else None

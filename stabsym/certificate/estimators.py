@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
+import joblib
 import numpy as np
 import pandas as pd
 from narwhals.stable.v1.dependencies import is_into_dataframe
@@ -17,7 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stabsym.certificate.issuing import issue
-from stabsym.certificate.posing import Data, Options, pose_problem
+from stabsym.certificate.posing import WHOLE_ROW, Data, Options, pose_problem
 from stabsym.certificate.problem import read_delta, read_loss
 from stabsym.certificate.result import Certificate
 from stabsym.certificate.user_estimator import EstimatorError, tags_of
@@ -27,6 +28,8 @@ from stabsym.tables.formats.frames import frame_column, index_columns
 from stabsym.tables.order import FEWEST_UNITS
 from stabsym.tables.reading import as_pandas, read_table
 from stabsym.tables.table import MAX_CELLS, MAX_COLUMNS, Column, Floats, Reading, Table
+
+_MOST_MADE_DENSE = 20_000_000
 
 
 class _Certified(BaseEstimator):  # type: ignore[misc]
@@ -94,9 +97,13 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(X, labels, groups)
         reading = Reading(self.decimal, self.dates)
         if self.estimator is None or _is_table(X):
-            table = read_table(self._frame(np.asarray(X) if isinstance(X, list) else X), reading)
+            dense = X.toarray() if _is_sparse(X) else np.asarray(X) if isinstance(X, list) else X
+            table = read_table(self._frame(dense), reading)
         else:
-            table = Table({}, np.arange(1, len(labels) + 1), reading=reading)
+            # Each row becomes one number, so that copies can still be found.
+            table = Table(
+                {WHOLE_ROW: _numbered(_fingerprints(X))}, np.arange(1, len(labels) + 1), reading=reading
+            )
         columns = dict(table.columns)
         target, group = _add(columns, name, "y", _numbered(labels)), None
         if groups is not None:
@@ -146,15 +153,33 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         return np.asarray(model.answers(inputs) if self.estimator is None else model.predict(inputs))
 
 
+def _is_sparse(X: Any) -> bool:
+    return hasattr(X, "tocsr")
+
+
 def _is_table(X: Any) -> bool:
-    """Return whether X has columns to inspect. Texts and sparse matrices do not."""
+    """Return whether X has columns to inspect. Texts and large sparse matrices do not."""
     if isinstance(X, list):
         widths = {
             len(row) if isinstance(row, list | tuple) and all(map(np.isscalar, row)) else 0 for row in X
         }
         return len(widths) == 1 and 0 < min(widths) <= MAX_COLUMNS
+    if _is_sparse(X):
+        return bool(0 < X.shape[1] <= MAX_COLUMNS and X.shape[0] * X.shape[1] <= _MOST_MADE_DENSE)
     tabular = X.ndim == 2 if isinstance(X, np.ndarray) else is_into_dataframe(X)
     return bool(tabular and 0 < X.shape[1] <= MAX_COLUMNS and X.shape[0] * X.shape[1] <= MAX_CELLS)
+
+
+def _fingerprints(X: Any) -> Floats:
+    """Return a fraction for each row of X, the same for equal rows and otherwise all but surely different."""
+    generator = np.random.default_rng(0)
+    if _is_sparse(X):
+        codes = pd.factorize(X @ generator.random(X.shape[1]))[0]
+    else:
+        rows = X.to_numpy() if hasattr(X, "to_numpy") else X
+        keys = [row if isinstance(row, str) else joblib.hash(row) for row in rows]
+        codes = pd.factorize(np.array(keys, dtype=object))[0]
+    return generator.random(len(codes))[codes]
 
 
 def _refuse_fit_parameters(given: dict[str, Any]) -> None:

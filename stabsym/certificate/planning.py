@@ -85,8 +85,8 @@ class Plan(Result):
         chance = f"a chance of {figure(100 * self.assurance)}%"
         if self.rows is None:
             return (
-                f"{target} looks out of reach from this file, with {chance}.",
-                *([f"Only {low} rows."] if self.rows_range[0] else []),
+                f"{target} looks out of reach from this file: no size has {chance}.",
+                *([f"{low.capitalize()} rows."] if self.rows_range[0] else []),
                 f"Extrapolated to a very large table, the bound is {expected}. Better features or another "
                 "model may lower it, and a larger file may show that more rows do.",
             )

@@ -30,6 +30,9 @@ from stabsym.tables.split import Split, pilot_size, require_columns, split_table
 from stabsym.tables.table import Column, Reading, Table, quoted
 from stabsym.tables.totals import without_totals
 
+WHOLE_ROW = "X"
+"""The one column of a table that stands for an X with no columns to read, such as texts."""
+
 
 @dataclass(frozen=True, eq=False)
 class Data:
@@ -43,7 +46,7 @@ class Data:
     own_table: Any = None
     """The same table as the user holds it, unless it came from a file."""
     own_features: Any = None
-    """The X that a wrapped estimator gets. `table` has its columns too, unless X is sparse or holds texts."""
+    """The X that a wrapped estimator gets. `table` has its columns too, or else `WHOLE_ROW`."""
     own_labels: NDArray[Any] | None = None
     """The classes as the user holds them, unless they came from a file."""
     named: bool = True
@@ -257,6 +260,7 @@ def _estimator_learner(data: Data, options: Options, split: Split) -> StagedLear
     features, own = split.used, data.own_table if data.own_features is None else data.own_features
     if data.own_features is not None and features == split.columns:
         columns, rows = OwnColumns(), own
+        features = () if features == (WHOLE_ROW,) else features
     elif own is not None:
         require_columns(features, split.target)
         columns = OwnColumns.of(own, [list(data.table.columns).index(name) for name in features])

@@ -54,6 +54,8 @@ class OwnColumns:
             source = pd.DataFrame(source)
         if self.places is not None and isinstance(source, list):
             source = np.asarray(source)
+        if self.places is not None and hasattr(source, "tocsr"):
+            source = source.tocsr()
         if self.names is not None and (present := _names(source)) is not None:
             for name in self.names:
                 if name not in present:
@@ -114,7 +116,11 @@ def require_estimator(estimator: Any, loss: str | None) -> None:
     """Refuse an estimator that does not suit the loss, or that might remember the rows that score it."""
     if isinstance(estimator, type):
         raise InputError(f"The estimator is a class. Pass an instance: {estimator.__name__}().")
-    if lacking := [name for name in ("fit", "predict", "get_params") if not hasattr(estimator, name)]:
+    # A stacking estimator shows its `predict` only once it is fitted, but its class has one.
+    needed = ("fit", "predict", "get_params")
+    if lacking := [
+        name for name in needed if not (hasattr(estimator, name) or hasattr(type(estimator), name))
+    ]:
         raise InputError(
             f"The estimator {shortened(estimator)} has no {' or '.join(lacking)} method. Give one that "
             "follows scikit-learn's conventions, or certify a finished model by its column of predictions."

@@ -36,13 +36,14 @@ def is_distinct_text(pilot: Table, name: str) -> bool:
     return len(set(cells)) > 0.9 * len(cells) and (len(cells) >= _ROWS_TO_JUDGE or bool(_NAME.search(name)))
 
 
-def row_counters(table: Table, names: Sequence[str], *, named: bool) -> list[str]:
+def row_counters(table: Table, names: Sequence[str], labels: Floats, *, named: bool) -> list[str]:
     """Return the columns that number the rows, even with gaps, backwards, shuffled or as text.
 
     `named` is whether the columns' names are the user's. Where every column would go, only the plainest do:
     a table whose one feature is an even grid is far commoner than one that has nothing but a counter.
     """
-    plain, ordered = [], []
+    plain, ordered, label_steps = [], [], np.diff(labels[~np.isnan(labels)])
+    is_sorted = not ((label_steps > 0).any() and (label_steps < 0).any())
     for name in names:
         values = _whole_numbers(table.columns[name])
         if not len(values):
@@ -53,7 +54,8 @@ def row_counters(table: Table, names: Sequence[str], *, named: bool) -> list[str
         if (crowded and repeats <= neighbours // 20) or (_NAME.search(name) and repeats < len(values) / 10):
             plain.append(name)
         elif len(values) >= _ROWS_IN_ORDER and max((steps > 0).sum(), (steps < 0).sum()) == len(steps):
-            ordered.append(name)
+            # With uneven steps it may be a measure that the table is sorted by, unless the labels are sorted.
+            ordered += [name] if is_sorted or np.mean(steps == np.median(steps)) > 0.5 else []
     if len(plain) + len(ordered) < len(names):
         return [name for name in names if name in plain or name in ordered]
     return plain if named else []

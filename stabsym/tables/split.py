@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from stabsym.core.errors import InputError, option
 from stabsym.tables.encoding import Encoder, fit_encoder, label_notices
@@ -13,7 +14,7 @@ from stabsym.tables.labels import Labels, numeric_labels
 from stabsym.tables.levels import group_notices
 from stabsym.tables.order import Order, draw_order
 from stabsym.tables.styles import column_styles
-from stabsym.tables.table import Floats, Rows, Table, quoted
+from stabsym.tables.table import Column, Floats, Rows, Table, quoted
 
 LARGEST_PILOT = 4_000
 _SMALL_PILOT = 50
@@ -95,7 +96,7 @@ def split_table(
     sample = table.take(pilot)
     styles = column_styles(sample, table, names if classes else [*names, target])
     labels = classes or numeric_labels(table, target, styles.get(target, ""), early, label_range)
-    counters = row_counters(table, columns, named=named) if find_counters else []
+    counters = row_counters(table, columns, labels.values, named=named) if find_counters else []
     encoder, choices = fit_encoder(sample, table, names, styles, counters)
     values, unreadable = encoder.read(table)
     used = [field.name for field in encoder.fields] if encode else [c for c in columns if c not in counters]
@@ -135,10 +136,13 @@ def _predictors(table: Table, target: str, group: str | None, drop: Iterable[str
     return [name for name in table.columns if name not in (target, group) and name not in dropped]
 
 
+def cell_digests(column: Column, name: str) -> NDArray[np.uint64]:
+    """Hash each cell, with its column's name. The sum over some columns then stands for a row."""
+    salt = pd.util.hash_array(np.array([name], dtype=object))
+    numbers = pd.util.hash_array(column.numbers.view(np.uint64) ^ salt)
+    return np.asarray(pd.util.hash_array(numbers + column.codes.astype(np.uint64)))
+
+
 def _copies(table: Table, names: list[str], rows: Rows) -> Rows:
-    digests = np.zeros(len(table), dtype=np.uint64)
-    for column in (table.columns[name] for name in names):
-        digests = pd.util.hash_array(digests ^ column.numbers.view(np.uint64)) + column.codes.astype(
-            np.uint64
-        )
-    return rows[pd.Index(digests[rows]).duplicated()]
+    digests = np.asarray(sum(cell_digests(table.columns[name], name) for name in names))
+    return np.compress(pd.Index(digests[rows]).duplicated(), rows)

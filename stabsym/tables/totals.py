@@ -14,15 +14,15 @@ TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum)( ?\(.*\))?:?( [\d.,]+( \w+
 
 _HINT = re.compile(r"\b((sub)?totals?|sum|mean|average)\b", re.IGNORECASE)
 """A cell that may mark a total, as "Leeds total" does, or may be a name, as "Mean Girls" is."""
-_FEWEST_ABOVE = 8
-_LAST_ROWS = 3
+_FEWEST_OTHERS = 8
+_LAST_ROWS = 8
 _SAMPLE = 100
 
 
 def without_totals(table: Table, target: str) -> Table:
     """Empty the label of each total, which leaves its row out and keeps the others in their places."""
     labels = table.columns[target]
-    totals = np.union1d(_marked_totals(table, labels), _last_totals(table, labels))
+    totals = np.union1d(_marked_totals(table, labels), _outer_totals(table, labels))
     if not len(totals):
         return table
     notice = f"Left out {listed_rows(table.row_numbers[totals])} as a total or mean of other rows."
@@ -58,33 +58,35 @@ def _marked_totals(table: Table, labels: Column) -> Rows:
     return np.flatnonzero(plain & labels.filled)
 
 
-def _last_totals(table: Table, labels: Column) -> Rows:
-    """Return the last labelled rows that hold the sums or means of those above, whatever they are called."""
+def _outer_totals(table: Table, labels: Column) -> Rows:
+    """Return a first labelled row that sums up those below, or the last ones from such a row on."""
     rows = np.flatnonzero(labels.filled)
-    for start in range(max(len(rows) - _LAST_ROWS, _FEWEST_ABOVE), len(rows)):
-        if all(_is_summary_row(table, labels, row, rows[start]) for row in rows[start:]):
+    # Below a sum or a mean at the end come only further summaries, such as a count.
+    for start in range(max(len(rows) - _LAST_ROWS, _FEWEST_OTHERS), len(rows)):
+        if _is_summary_row(table, labels, rows[start], slice(rows[start])):
             return rows[start:]
-    return rows[:0]
+    at_top = len(rows) > _FEWEST_OTHERS and _is_summary_row(table, labels, rows[0], slice(rows[1], None))
+    return rows[: int(at_top)]
 
 
-def _is_summary_row(table: Table, labels: Column, row: int, end: int) -> bool:
-    """Tell whether `row` sums up the rows before `end`."""
+def _is_summary_row(table: Table, labels: Column, row: int, others: slice) -> bool:
+    """Tell whether `row` sums up the `others`."""
     for values in _readings(labels):
-        label, above = values[row], values[:end]
-        if _sums_up(label, above) and label not in above:
+        label, rest = values[row], values[others]
+        if _sums_up(label, rest) and label not in rest:
             # A label among the others can be near their mean by chance, so the whole row must agree.
-            return not np.nanmin(above) < label < np.nanmax(above) or all(
-                _fits_a_summary(column, row, end) for column in table.columns.values()
+            return not np.nanmin(rest) < label < np.nanmax(rest) or all(
+                _fits_a_summary(column, row, others) for column in table.columns.values()
             )
     return False
 
 
-def _fits_a_summary(column: Column, row: int, end: int) -> bool:
+def _fits_a_summary(column: Column, row: int, others: slice) -> bool:
     """Tell whether a cell is empty, a word of its own such as "Gesamt", or its column's sum or mean."""
     readings = [values for values in _readings(column) if not np.isnan(values[row])]
     if readings:
-        return any(_sums_up(values[row], values[:end]) for values in readings)
-    return not column.filled[row] or column.codes[row] not in column.codes[:end]
+        return any(_sums_up(values[row], values[others]) for values in readings)
+    return not column.filled[row] or column.codes[row] not in column.codes[others]
 
 
 def _readings(column: Column) -> list[Floats]:

@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import StackingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -199,8 +202,10 @@ HOURS = pd.date_range("2024-01-01", periods=600, freq="h")
         lambda table: table.assign(c=1_700_000_000 + 3_600 * np.arange(600)),
         lambda table: table.assign(week=np.arange(600) // 50),
         lambda table: table.set_axis(HOURS),
+        lambda table: table.assign(c=HOURS.strftime("%d%b%Y:%H:%M:%S")),
+        lambda table: table.assign(elapsed=np.arange(600) / 7),
     ],
-    ids=["dates", "newest first", "shuffled", "Unix time", "named", "index"],
+    ids=["dates", "newest first", "shuffled", "Unix time", "named", "index", "unread dates", "fractions"],
 )
 def test_time_order_stops_the_run(timed):
     table = draw(0)
@@ -219,6 +224,33 @@ def test_copies_stop_the_run_and_chance_repeats_do_not():
     for table in (twice, twice.assign(line=range(1_200))):
         assert "600 rows are copies" in stop(table) and not stop(table, independent=True)
     assert linear(draw(0).div(10).round()).repeated_rows > 300
+
+
+def test_copies_are_found_in_coarse_columns_texts_and_sparse_rows():
+    rng = np.random.default_rng(0)
+    answers, labels = rng.integers(5, size=(200, 12)), rng.integers(2, size=200)
+    wide = csr_array((np.ones(200), (range(200), rng.permutation(5_000)[:200])), shape=(200, 5_000))
+    texts = np.array([" ".join(map(str, row)) for row in answers], dtype=object)
+    for X in (answers, csr_array(answers), wide, texts):
+        thrice = np.tile(range(200), 3)
+        with pytest.raises(InputError, match="400 rows are copies"):
+            CertifiedClassifier(DummyClassifier()).fit(X[thrice], labels[thrice])
+        assert CertifiedClassifier(DummyClassifier()).fit(X, labels).certificate_.repeated_rows == 0
+
+
+def test_a_few_named_units_stop_the_run_if_their_labels_differ():
+    table = draw(0).assign(patient_id=np.arange(600) % 5)
+    assert "patient_id" in stop(table.assign(y=table.y + 20 * (table.patient_id % 2))) and not stop(table)
+
+
+def test_a_measure_that_the_table_is_sorted_by_is_no_counter():
+    table = draw(0).assign(a=lambda rows: (1e6 * rows.a).round()).sort_values("a")
+    assert table.a.is_unique and linear(table).features == ("a", "b")
+
+
+def test_an_estimator_may_show_its_predict_only_once_fitted():
+    stack = StackingRegressor([("line", LinearRegression())], cv=2)
+    assert certify(draw(0), "y", estimator=stack, method="holdout").risk_bound < 9
 
 
 COUNTERS = {
@@ -241,7 +273,7 @@ def test_a_row_counter_never_reaches_a_model(counter, estimator, tmp_path):
         assert found.features == ("a",) and found.vacuous and len(found.model.predict(table)) == 300
 
 
-@pytest.mark.parametrize("held", [lambda X: X, np.asarray, lambda X: X.to_numpy().tolist()])
+@pytest.mark.parametrize("held", [lambda X: X, np.asarray, csr_array, lambda X: X.to_numpy().tolist()])
 def test_a_shuffled_counter_never_reaches_a_wrapped_estimator(held):
     table = draw(0, 300)[["a"]].assign(c=range(300), y=np.sort(draw(1, 300).y)).sample(frac=1, random_state=0)
     X = held(table[["c", "a"]])
@@ -273,6 +305,13 @@ def test_a_fit_that_cloning_undoes_is_harmless():
     pipeline = make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), LinearRegression())
     fresh = certify(table, "y", estimator=pipeline).risk_bound
     assert certify(table, "y", estimator=pipeline.fit(table, table.y)).risk_bound == fresh
+
+
+@pytest.mark.parametrize("top", [False, True], ids=["footer", "first row"])
+def test_summaries_around_the_table_are_not_trained_on(top):
+    table = draw(0, 100)
+    rows = [table.agg(["sum"]), table] if top else [table, table.agg(["sum", "mean", "std", "max", "count"])]
+    assert linear(pd.concat(rows, ignore_index=True)).risk_bound == linear(table).risk_bound
 
 
 def test_sample_weights_are_refused_by_name():
