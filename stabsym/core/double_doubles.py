@@ -168,6 +168,8 @@ class Balls:
                 return _if_equal(ceiling_of_log2(self(scaled.args[0]).box()))
             case sp.ceiling():
                 return _if_equal(np.ceil(next(parts).box()))
+            case sp.floor():
+                return _if_equal(np.floor(next(parts).box()))
             case sp.Piecewise():
                 return reduce(self._case, reversed(expression.args), _UNKNOWN)
         return _UNKNOWN

@@ -11,7 +11,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from stabsym.core.intervals import slack
+from stabsym.core.sums import Sum, centre, size, taylor
 
 Floats = NDArray[np.floating[Any]]
 Box = Floats
@@ -19,20 +19,39 @@ Box = Floats
 _LIBRARY_ERROR = 5
 """Units in the last place that a log, exp or general power may be off by, and one to spare."""
 _WHOLE_BELOW = 2**53
+_BLOCKS_PER_FOLD = 64
+"""A sum starts from blocks that grow by one part in this many. That encloses Σ 1/t to about 1e-10."""
+_LOOSE = 1e-11
+"""A block is split while its enclosure is wider than this share of the sum."""
+_ROUNDS, _SPLIT_AT_ONCE, _PIECES = 12, 128, 16
 
 
 def evaluate(expression: sp.Expr, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
     """Evaluate an expression on arrays. The result may err to either side."""
-    symbols, numbers, function = _compiled(expression)
-    return np.asarray(function(*(np.asarray(values[s], np.float64) for s in symbols), *numbers), np.float64)
+    inputs, numbers, function = _compiled(expression)
+    columns = (
+        _middle(each, values) if isinstance(each, Sum) else np.asarray(values[each], np.float64)
+        for each in inputs
+    )
+    return np.asarray(function(*columns, *numbers), np.float64)
+
+
+def _middle(total: Sum, values: Mapping[sp.Symbol, Any]) -> Floats:
+    columns = np.broadcast_arrays(*(evaluate(part, values) for part in total.args[1:]))
+    with np.errstate(all="ignore"):
+        box = enclose_sum(total, *(np.array([column.ravel()] * 2) for column in columns))
+    return np.reshape(box[0] / 2 + box[1] / 2, columns[0].shape)
 
 
 @lru_cache(maxsize=256)
-def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], Callable[..., Any]]:
-    """Return a NumPy function of the symbols and then the numbers, since a huge literal would overflow."""
+def _compiled(expression: sp.Expr) -> tuple[list[sp.Expr], list[np.float64], Callable[..., Any]]:
+    """Return a NumPy function of the symbols and sums, then the numbers: a huge literal would overflow."""
     constants: dict[sp.Expr, sp.Symbol] = {}
+    sums: dict[Sum, sp.Symbol] = {}
 
     def typed(part: sp.Basic) -> sp.Basic:
+        if isinstance(part, Sum):
+            return sums.setdefault(part, sp.Dummy(real=True))
         if part.is_NumberSymbol or (part.is_Rational and (part.q != 1 or abs(part) >= 2**53)):
             return constants.setdefault(part, sp.Dummy(positive=bool(part > 0) or None))
         if part.is_Pow and part.exp.is_Rational and part.exp.q <= 2:
@@ -55,13 +74,13 @@ def _compiled(expression: sp.Expr) -> tuple[list[sp.Symbol], list[np.float64], C
     rewritten = typed(expression)
     symbols = list(sp.ordered(expression.free_symbols))
     function = sp.lambdify(
-        [*symbols, *constants.values()],
+        [*symbols, *sums.values(), *constants.values()],
         rewritten,
         [_FUNCTIONS, "numpy"],
         cse=True,
         dummify=True,
     )
-    return symbols, list(map(_nearest, constants)), function
+    return [*symbols, *sums], list(map(_nearest, constants)), function
 
 
 @lru_cache(maxsize=1024)
@@ -133,11 +152,26 @@ class Boxes:
                 return ceiling_of_log2(self._of(scaled.args[0]))
             case sp.ceiling():
                 return np.ceil(next(parts))
+            case sp.floor():
+                return np.floor(next(parts))
+            case Sum():
+                ends = map(self._end, (expression.first, expression.last))
+                return enclose_sum(expression, *ends, *map(self._of, expression.parameters))
             case sp.Min() | sp.Max():
                 return reduce(np.minimum if isinstance(expression, sp.Min) else np.maximum, parts)
             case sp.Piecewise():
                 return reduce(self._case, reversed(expression.args), np.full((2, 1), np.nan))
         return np.full((2, 1), np.nan)
+
+    def _end(self, end: sp.Expr) -> Box:
+        """Enclose an end of a sum. Rounding T − 1 outwards would leave a whole term in doubt."""
+        if not (end.is_Add or end.is_Mul):
+            return self._of(end)
+        parts = np.array(np.broadcast_arrays(*map(self._end, end.args)))
+        value = parts.sum(axis=0) if end.is_Add else parts.prod(axis=0)
+        is_whole = (parts[:, 0] == parts[:, 1]) & (parts[:, 0] == np.floor(parts[:, 0]))
+        is_exact = is_whole.all(axis=0) & (np.abs(parts[:, 0]).sum(axis=0) + np.abs(value[0]) < _WHOLE_BELOW)
+        return np.where(is_exact, value, self._of(end))
 
     def _power(self, power: sp.Pow, root: Box) -> Box:
         top = int(power.exp.p)
@@ -151,10 +185,83 @@ class Boxes:
         branch, condition = self._of(case.expr), case.cond
         if not hasattr(condition, "gts"):
             return branch if condition is sp.true else branch * np.nan
-        margin = self(slack(condition))
+        margin = self(condition.gts - condition.lts)
         either = np.array([np.minimum(branch[0], otherwise[0]), np.maximum(branch[1], otherwise[1])])
         either = np.where(np.isnan(margin), np.nan, either)
         return np.where(margin[0] > 0, branch, np.where(margin[1] < 0, otherwise, either))
+
+
+def enclose_sum(total: Sum, first: Box, last: Box, *parameters: Box) -> Box:
+    """Enclose a sum from boxes of its ends and parameters. Elements that differ only in `last` share work."""
+    first, last, *filling = np.broadcast_arrays(np.ceil(first), np.floor(last), *parameters)
+    stop = np.where(np.abs(last) < _WHOLE_BELOW, last + 1, _outward(last.copy()))
+    shared = np.concatenate([first, *filling])
+    answer = np.full(stop.shape, np.nan)
+    usable = np.flatnonzero(np.isfinite([*first, *stop]).all(axis=0) & ~np.isnan(shared).any(axis=0))
+    rows, groups = np.unique(shared[:, usable], axis=1, return_inverse=True)
+    for group, row in enumerate(rows.T):
+        start, *boxes = row.reshape(-1, 2, 1)
+        members = usable[groups.ravel() == group]
+        answer[:, members] = _partial_sums(total, start[:, 0], stop[:, members], boxes)
+    return answer
+
+
+def _partial_sums(total: Sum, start: Floats, stops: Box, parameters: list[Box]) -> Box:
+    """Enclose the sums from the box `start` up to, but not including, each of the `stops`."""
+    stops = np.maximum(stops, start[0])
+    folds = np.arange(0, np.log1p(stops.max() - start[0]), 1 / _BLOCKS_PER_FOLD)
+    grid = np.minimum(start[0] + np.floor(np.exp(folds)), stops.max())
+    edges = np.unique([*np.minimum(start, stops.max()), *grid, *stops.ravel()])
+    sums, terms = _blocks(total, edges, parameters)
+    is_thin = all(box[1, 0] - box[0, 0] <= _LOOSE * abs(box[0, 0]) for box in parameters)
+    for _ in range(_ROUNDS if is_thin else 0):
+        if not (cuts := _cuts(edges, sums, np.unique(stops))).size:
+            break
+        edges = np.union1d(edges, cuts)
+        sums, terms = _blocks(total, edges, parameters)
+    # Where an end is in doubt, any of a block's terms may be left out.
+    optional = np.where(terms[0] >= 0, sums, terms * np.diff(edges) * (1 + _LOOSE))
+    optional = np.array([np.minimum(optional[0], 0), np.maximum(optional[1], 0)])
+    sure = _running(np.where(edges[:-1] < start[1], optional, sums))
+    low, high = np.searchsorted(edges, stops)
+    rest = _outward(_running(optional)[:, high] - _running(optional, -1)[:, low])
+    return _outward(sure[:, low] + np.where(low == high, 0, rest))
+
+
+def _running(boxes: Box, side: int = 1) -> Box:
+    """Add boxes up from 0, and allow for the rounding: outwards, or with the side −1 inwards."""
+    padded = np.pad(boxes, ((0, 0), (1, 0)))
+    slip = np.cumsum(np.abs(padded), axis=1) * np.arange(padded.shape[1]) * np.finfo(float).eps
+    return np.asarray(np.cumsum(padded, axis=1) + np.where(np.isinf(slip), 0, slip) * [[-side], [side]])
+
+
+def _blocks(total: Sum, edges: Floats, parameters: list[Box]) -> tuple[Box, Box]:
+    """Enclose the sum over each block, which runs from one edge up to the next, and the terms in it."""
+    term, slots = total.with_slots()
+    rule, low, high = taylor(term, total.index), edges[:-1], edges[1:]
+    middle: Box = np.array([low / 2 + (high - 1) / 2] * 2)
+    middle = np.where(np.abs(low) + np.abs(high) < _WHOLE_BELOW, middle, _outward(middle.copy(), 2))
+    box = {total.index: np.array([low, np.where(np.abs(high) < _WHOLE_BELOW, high - 1, high)])}
+    box |= {size: _outward(np.array([high - low] * 2)), centre: middle}
+    boxes = Boxes(box | dict(zip(slots, parameters, strict=True)))
+    terms = np.broadcast_to(boxes(term), middle.shape)
+    plain = _times(boxes(size), terms)
+    fine: Box = boxes(rule.main) + _times(boxes(rule.weight), boxes(rule.derivative))
+    for kink in map(boxes, rule.kinks):
+        fine = np.where((kink[0] > 0) | (kink[1] < 0), fine, np.nan)
+    fine = _outward(np.where(_is_undefined(fine), plain, fine))
+    return np.array([np.maximum(plain[0], fine[0]), np.minimum(plain[1], fine[1])]), terms
+
+
+def _cuts(edges: Floats, sums: Box, stops: Floats) -> Floats:
+    """Choose new edges inside the blocks that most widen the first sum to which they belong."""
+    sizes = np.cumsum(np.nan_to_num(np.abs(sums).max(axis=0), posinf=0))
+    reach = np.searchsorted(edges, stops[np.searchsorted(stops, edges[1:])]) - 1
+    shares = np.nan_to_num((sums[1] - sums[0]) / (sizes[reach] + np.finfo(float).tiny / _LOOSE), nan=np.inf)
+    shares[np.diff(edges) == 1] = 0
+    worst = np.argsort(-shares, kind="stable")[:_SPLIT_AT_ONCE]
+    worst = worst[shares[worst] > _LOOSE]
+    return np.setdiff1d(np.floor(np.linspace(edges[worst], edges[worst + 1], _PIECES + 1)), edges)
 
 
 def ceiling_of_log2(values: Floats) -> Floats:
@@ -168,7 +275,9 @@ _FUNCTIONS = {
     "cube": lambda x: x * x * x,
     "fourth": lambda x: np.square(x * x),
     "select": lambda cases, values, default: reduce(
-        lambda rest, case: np.where(*case, rest), zip(cases[::-1], values[::-1], strict=True), default
+        lambda rest, case: np.where(case[0], case[1], rest),
+        zip(cases[::-1], values[::-1], strict=True),
+        default,
     ),
 }
 """What `evaluate` calls: exact where NumPy's own way is not, and otherwise quicker."""
@@ -178,7 +287,8 @@ _FUNCTIONS = {
 def _factors(product: sp.Mul) -> tuple[sp.Expr, sp.Expr]:
     """Split a product in two so that products share parts: take off the sign, the number or one factor."""
     if product.args[0].is_Rational and product.args[0] < 0:
-        return sp.S.NegativeOne, sp.Mul(-product.args[0], *product.args[1:], evaluate=False)
+        number = [] if product.args[0] == -1 else [-product.args[0]]
+        return sp.S.NegativeOne, sp.Mul(*number, *product.args[1:], evaluate=False)
     numbers = [factor for factor in product.args if factor.is_number]
     others = [factor for factor in product.args if not factor.is_number]
     halves = (numbers, others) if numbers and others else (product.args[-1:], product.args[:-1])

@@ -6,14 +6,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import product
 from typing import Any, TypeAlias
 
 import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
-from mpmath.libmp import round_ceiling, to_int, to_rational
+from mpmath.libmp import bernfrac, round_ceiling, round_floor, to_float, to_int, to_rational
 
 from stabsym.core.errors import InputError
 from stabsym.core.numbers import double_above, exact
+from stabsym.core.sums import Sum, as_power, separated
 
 Interval: TypeAlias = Any
 """An mpmath interval. Its ends `a` and `b` are points, so comparing them always decides."""
@@ -40,6 +42,12 @@ GUARD_BITS = 96
 _LARGEST_ARGUMENT = 2**300
 """Of exp. Past it the work would grow with the argument, so the enclosure is left open at one end."""
 _MAX_EXACT_BITS = 2**23
+_HEAD = 32
+"""The terms of a sum that are added one by one."""
+_CORRECTIONS = 40
+"""The most terms of Euler and Maclaurin's formula. After that head they give about 190 bits."""
+_LAST_IN_DOUBLES = 2**1000
+_BENDS = (sp.Abs, sp.Min, sp.Max, sp.Piecewise, sp.ceiling, sp.floor, Sum)
 
 
 class Unsure(ArithmeticError):
@@ -132,11 +140,81 @@ def _widened(value: Interval) -> Interval:
     return value * (1 + iv.mpf([-4, 4]) * iv.eps)
 
 
+def _whole(ends: Interval, side: str) -> tuple[int, int]:
+    """Round both ends to whole numbers, up or down."""
+    if not abs(ends).b < 2**2**16:
+        raise Unsure
+    low, high = (int(to_int(end, side)) for end in ends._mpi_)
+    return low, high
+
+
+def _raised(base: Interval, exponent: Interval) -> Interval:
+    return 1 / base if exponent == -1 else exponential(logarithm(base) * exponent)
+
+
+@lru_cache(maxsize=1024)
+def _sum_of_powers(first: int, last: int, shift: Interval, q: Interval, bits: int) -> Interval:
+    """Enclose Σ (t + shift)^q, for positive bases. `bits` is the precision in force, for the cache's sake."""
+    if last - first < _HEAD:
+        return sum((_raised(t + shift, q) for t in range(first, last + 1)), ZERO)
+    rest = first + _HEAD, last
+    # Past the head each term moves one way with the shift and with q, so the corners bound a wide box.
+    corners = product(*([each] if each.delta < 2.0**-40 else [each.a, each.b] for each in (shift, q)))
+    head = _sum_of_powers(first, first + _HEAD - 1, shift, q, bits)
+    return head + hull(*(_euler_maclaurin(*rest, *corner) for corner in corners))
+
+
+def _euler_maclaurin(first: int, last: int, shift: Interval, q: Interval) -> Interval:
+    """Enclose Σ (t + shift)^q. No derivative changes sign, so the error is at most the last correction."""
+    start, stop = first + shift, last + shift
+    at_start, at_stop = _raised(start, q), _raised(stop, q)
+    folds = logarithm(stop / start)
+    growth = (q + 1) * folds
+    mean = hull(iv.mpf(1), exponential(growth))  # (exp(y) − 1)/y lies between 1 and exp(y).
+    if 0 not in growth:
+        mean = _common(mean, (exponential(growth) - 1) / growth)
+    total = start * at_start * folds * mean + (at_start + at_stop) / 2
+    falling, early, late = q, at_start / start, at_stop / stop
+    for k in range(2, 2 * _CORRECTIONS + 1, 2):
+        top, bottom = bernfrac(k)
+        correction = falling * (late - early) * int(top) / (int(bottom) * math.factorial(k))
+        if k == 2 * _CORRECTIONS or abs(correction).b <= iv.eps * abs(total).b:
+            break
+        total += correction
+        falling, early, late = falling * (q - k + 1) * (q - k), early / start**2, late / stop**2
+    ends = hull(at_start, at_stop)
+    return _common(total + correction * iv.mpf([0, 2]), hull(ends, ends * (last - first + 1)))
+
+
+@lru_cache(maxsize=1024)
+def _sum_in_doubles(total: Sum, *boxes: tuple[float, float]) -> tuple[float, float]:
+    import numpy as np  # NumPy would slow every command.
+
+    from stabsym.core.floats import enclose_sum
+
+    with np.errstate(all="ignore"):
+        (low,), (high,) = enclose_sum(total, *(np.array(box)[:, None] for box in boxes))
+    if not low <= high:
+        raise Unsure
+    return float(low), float(high)
+
+
+def _doubles(value: Interval) -> tuple[float, float]:
+    """Round outwards. mpmath rounds to the nearest where a double overflows or underflows."""
+    low, high = to_float(value._mpi_[0], rnd=round_floor), to_float(value._mpi_[1], rnd=round_ceiling)
+    return (
+        low if value.a >= low else math.nextafter(low, -math.inf),
+        high if value.b <= high else math.nextafter(high, math.inf),
+    )
+
+
 class Enclosure:
     """The values that expressions can take while each symbol stays in its interval."""
 
     def __init__(self, box: Mapping[sp.Expr, Interval]) -> None:
         self.known = dict(box)
+        self.whole: sp.Symbol | None = None
+        """A symbol that takes only whole values, so that a slope need only account for those."""
 
     def __call__(self, expression: sp.Expr) -> Interval:
         if expression not in self.known:
@@ -166,8 +244,10 @@ class Enclosure:
                 return exponential(self(arguments[0]))
             case sp.Abs():
                 return abs(self(arguments[0]))
-            case sp.ceiling():
-                return self._ceiling(arguments[0])
+            case sp.ceiling() | sp.floor():
+                return self._rounded(arguments[0], up=isinstance(expression, sp.ceiling))
+            case Sum():
+                return self._series(expression)
             case sp.Min() | sp.Max():
                 pick, parts = min if isinstance(expression, sp.Min) else max, list(map(self, arguments))
                 return iv.mpf([pick(part.a for part in parts), pick(part.b for part in parts)])
@@ -179,7 +259,7 @@ class Enclosure:
                 return +(iv.e if expression is sp.E else iv.pi)
         raise InputError(
             f"stabsym cannot bound {expression} rigorously. Write the formula with arithmetic, "
-            "powers, log, exp, Abs, ceiling, Min, Max and Piecewise."
+            "powers, log, exp, Abs, ceiling, floor, Min, Max, Piecewise and Sum."
         )
 
     def _sum(self, total: sp.Add) -> Interval:
@@ -196,18 +276,64 @@ class Enclosure:
             return hull(ZERO, exponential(logarithm(base.b) * exponent) if base.b > 0 else ZERO)
         return exponential(self(sp.log(expression.base, evaluate=False)) * exponent)
 
-    def _ceiling(self, argument: sp.Expr) -> Interval:
+    def _rounded(self, argument: sp.Expr, up: bool) -> Interval:
         inner = self(argument)
         if abs(inner).b > 2**64:
-            return inner + iv.mpf([0, 1])
-        low, high = (int(to_int(end, round_ceiling)) for end in inner._mpi_)
+            return inner + iv.mpf([0, 1] if up else [-1, 0])
+        low, high = _whole(inner, round_ceiling if up else round_floor)
         # No precision separates log(2^k)/log(2) from k, so compare the number itself with 2^k.
         scaled = argument * sp.log(2)
         if low < high and isinstance(scaled, sp.log):
             number = self(scaled.args[0])
-            low += number.a > iv.mpf(2) ** low
-            high -= number.b <= iv.mpf(2) ** (high - 1)
+            two = iv.mpf(2)
+            low += number.a > two**low if up else number.a >= two ** (low + 1)
+            high -= number.b <= two ** (high - 1) if up else number.b < two**high
         return iv.mpf([low, high])
+
+    def ends(self, total: Sum) -> tuple[int, int, int, int]:
+        """Return the least and greatest index of a sum's first term, and those of its last."""
+        return *_whole(self(total.first), round_ceiling), *_whole(self(total.last), round_floor)
+
+    def terms(self, total: Sum, low: int, high: int) -> Interval:
+        """Enclose each of a sum's terms from one index to another."""
+        return Enclosure({**self.known, total.index: iv.mpf([low, high])})(total.term)
+
+    def _series(self, total: Sum) -> Interval:
+        earliest, first, last, latest = ends = self.ends(total)
+        if latest - earliest < _HEAD:
+            value = ZERO
+            for t in range(earliest, latest + 1):
+                value += self.terms(total, t, t) if first <= t <= last else self._if_any(total, t, t)
+            return value
+        if first <= last:
+            self.terms(total, first, first)  # Tells a sum that is undefined from one that may be.
+        with suppress(Unsure):
+            return sum(self(factor) * self._powers(part, total, ends) for factor, part in separated(total))
+        near = [iv.mpf([min(end, _LAST_IN_DOUBLES) for end in pair]) for pair in (ends[:2], ends[2:])]
+        if first >= _LAST_IN_DOUBLES:
+            return self._if_any(total, earliest, latest)
+        value = iv.mpf(_sum_in_doubles(total, *map(_doubles, (*near, *map(self, total.parameters)))))
+        return value + self._if_any(total, _LAST_IN_DOUBLES + 1, latest)
+
+    def _if_any(self, total: Sum, low: int, high: int) -> Interval:
+        """Enclose the sum of any selection of the terms from one index to another."""
+        try:
+            return hull(ZERO, self.terms(total, low, high) * (high - low + 1)) if low <= high else ZERO
+        except Undefined:
+            raise Unsure from None
+
+    def _powers(self, term: sp.Expr, total: Sum, ends: tuple[int, int, int, int]) -> Interval:
+        """Enclose Σ (a·t + b)^q to the full precision. Raise Unsure for any other term."""
+        if (parts := as_power(term, total.index)) is None:
+            raise Unsure
+        scale, shift, q = map(self, parts)
+        earliest, first, last, latest = ends if scale.a > 0 else (-end for end in reversed(ends))
+        if 0 in scale or (earliest + (shift := shift / abs(scale))).a <= 0:
+            raise Unsure
+        fewest, most = (
+            _sum_of_powers(*each, shift, q, iv.prec) for each in ((first, last), (earliest, latest))
+        )
+        return _raised(abs(scale), q) * iv.mpf([fewest.a, most.b])
 
     def live_branches(self, cases: sp.Piecewise | sp.Min | sp.Max) -> list[sp.Expr]:
         """The branches that can apply somewhere in the box."""
@@ -250,11 +376,28 @@ class Enclosure:
                 return self(expression) * self.slope(arguments[0], variable)
             case sp.log():
                 return self.slope(arguments[0], variable) / self(arguments[0])
-            case sp.ceiling() if self(expression).a == self(expression).b:
+            case sp.ceiling() | sp.floor() if self(expression).a == self(expression).b:
                 return ZERO
+            case Sum() if not any(bend.has(variable) for bend in expression.term.atoms(*_BENDS)):
+                return self._slope_of_series(expression, variable)
             case sp.Min() | sp.Max() | sp.Piecewise() if len(live := self.live_branches(expression)) == 1:
                 return self.slope(live[0], variable)
         return EVERYTHING
+
+    def _slope_of_series(self, total: Sum, variable: sp.Symbol) -> Interval:
+        """Enclose how fast the terms change, plus what is gained or lost at the two ends."""
+        earliest, first, last, latest = self.ends(total)
+        slope = self(total.differentiated(variable))
+        for end, sign, low, high in (
+            (total.first, -1, earliest, min(first - 1, latest)),
+            (total.last, 1, max(last + 1, earliest), latest),
+        ):
+            if end.has(variable) and low <= high:
+                # An end that moves by whole steps can be joined up with straight lines. Any other jumps.
+                is_steady = variable == self.whole and end.diff(variable).is_Integer and first <= last
+                pace = self.slope(end, variable) * (1 if is_steady else iv.mpf([0, "inf"]))
+                slope += sign * pace * self.terms(total, low, high)
+        return slope
 
 
 def slack(condition: sp.Rel) -> sp.Expr:
@@ -284,7 +427,7 @@ def exactly(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction]) -> sp.Exp
     for part in expression.atoms(sp.Pow, sp.exp):
         if not part.exp.is_Rational and not abs(enclose(part.exp, values)).b < 10_000:
             raise Unsure  # The power would be too long to write out.
-    return expression.xreplace(rationals)
+    return expression.xreplace(rationals).replace(lambda part: isinstance(part, Sum), Sum.written_out)
 
 
 def is_met(condition: sp.Rel, values: Mapping[sp.Symbol, Fraction]) -> bool:

@@ -13,6 +13,8 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from stabsym.core.sums import Sum
+
 _NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
     "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -53,6 +55,8 @@ def _factor_rank(factor: sp.Expr) -> tuple[int, int, str]:
         return (-2 if factor.is_Rational else -1, 0, str(factor))
     if base.is_Symbol and not _is_root(factor):
         return (0, _FACTOR_ORDER.index(base.name) if base.name in _FACTOR_ORDER else 99, base.name)
+    if isinstance(base, Sum):
+        return (4, 0, str(factor))
     return (3 if _is_root(factor) else 1 if base.is_Add else 2, sp.count_ops(factor), str(factor))
 
 
@@ -131,7 +135,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
     def _product(self, factors: list[sp.Expr], bare: bool) -> str:
         written = [
             rf"\left({self._print(f)}\right)"
-            if f.is_Add and not (bare and len(factors) == 1)
+            if (f.is_Add and not (bare and len(factors) == 1)) or (isinstance(f, Sum) and f != factors[-1])
             else self._print(f)
             for f in factors
         ]
@@ -151,12 +155,15 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         root = "" if radicand is None else rf" \sqrt{{{self._print(radicand)}}}"
         # A bracket that holds a fraction stands beside the fraction bar, not above it.
         tall = [f for f in top if bottom and f.is_Add and r"\frac" in self._print(f)]
-        top = [f for f in top if f not in tall]
+        # A sum reaches as far as its product does, so it comes last.
+        sums = [f for f in top if isinstance(f, Sum)]
+        top = [f for f in top if f not in (*tall, *sums)]
         if bottom:
             front = rf"\frac{{{self._product(top, True) or 1}}}{{{self._product(bottom, True)}}}"
         else:
             front = self._product(top, False)
-        return f"{sign and '- '}{front} {self._product(tall, False)}".strip() + root
+        written = f"{sign and '- '}{front} {self._product(tall, False)}".strip() + root
+        return f"{written} {self._product(sums, False)}".strip()
 
     def _print_Pow(self, power: sp.Pow) -> str:
         return self._print_Mul(power) if power.exp.is_negative else str(super()._print_Pow(power))
@@ -193,6 +200,9 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
     def _print_Exp1(self, _: sp.Expr) -> str:
         return "e"
+
+    def _print_ceiling(self, value: sp.ceiling) -> str:
+        return f"ceil({self._print(value.args[0])})"
 
     def _print_Abs(self, value: sp.Abs) -> str:
         return f"|{self._print(value.args[0])}|"

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import sympy as sp
 
+from stabsym.core.sums import Shape
 from stabsym.proof.derivation import Derivation
 
 _UNORDERED = (sp.Add, sp.Mul, sp.Min, sp.Max, sp.And, sp.Or, sp.Equivalent, sp.Eq, sp.Ne)
@@ -55,6 +56,6 @@ def _canonical(expression: sp.Basic) -> str:
     if expression.is_Number and expression.is_finite:
         exact = sp.Rational(expression)
         return f"{exact.p}/{exact.q}"
-    parts = list(map(_canonical, expression.args))
+    parts = list(map(_canonical, [expression.form] if isinstance(expression, Shape) else expression.args))
     ordered = sorted(parts) if isinstance(expression, _UNORDERED) else parts
     return f"{type(expression).__name__}({','.join(ordered)})"

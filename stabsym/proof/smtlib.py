@@ -15,6 +15,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from stabsym.core.errors import InputError
+from stabsym.core.sums import Sum
 
 _CONNECTIVES = {
     sp.And: "and",
@@ -166,7 +167,7 @@ class Problem:
     def _transcendental(self, term: sp.Expr) -> None:
         if term.is_number and not term.is_real:
             raise InputError(f"{term} is not a real number, so no step can use it.")
-        known = isinstance(term, sp.log | sp.exp | sp.ceiling)
+        known = isinstance(term, sp.log | sp.exp | sp.ceiling | sp.floor)
         argument = self._pure(term.args[0]) if known else term
         value = self.opaque[term] = self._variable(term, "term", isinstance(term, sp.exp))
         if term.is_number:
@@ -183,6 +184,13 @@ class Problem:
                 self._compare(value, ">=", argument),
                 self._compare(value - 1, "<", argument),
             ]
+        elif isinstance(term, sp.floor):
+            self.facts[value] += [
+                self._compare(value, "<=", argument),
+                self._compare(value + 1, ">", argument),
+            ]
+        elif isinstance(term, Sum) and term.is_nonnegative:
+            self.facts[value].append(self._compare(value, ">" if term.is_positive else ">=", 0))
 
     def _orderings(self) -> Iterable[str]:
         """Yield the facts that logarithms, and exponentials, are in the order of their arguments."""

@@ -69,7 +69,7 @@ def test_formulas(written, expected):
         "4m",
         "",
         "m\0",
-        "log(m, 2)",
+        "log(m, 2, 3)",
         "-" * 60 + "m",
         "(" * 240 + "m" + ")" * 240,
         "m+" * 300 + "m",
