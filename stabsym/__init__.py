@@ -18,6 +18,9 @@ _HOMES = {
     "output.catalogue": ("catalogue",),
     "output.calculator.page": ("write_calculator",),
     "theory.authoring": ("Bound", "Derivation", "Learner", "Quantity"),
+    "theory.fits": ("KernelMachine", "Descent"),
+    "theory.kinds": ("Property",),
+    "theory.hard.distributions": ("HardDistribution",),
     "output.proofs.prove": ("prove",),
     "falsifier.verify": ("verify",),
     "kernel.kernels": ("Linear", "Polynomial", "Gaussian", "Laplacian", "Matern", "Gram"),
@@ -49,6 +52,9 @@ if TYPE_CHECKING:
     from stabsym.paper.rates import rates
     from stabsym.solving.solve import optimize, solve
     from stabsym.theory.authoring import Bound, Derivation, Learner, Quantity
+    from stabsym.theory.fits import Descent, KernelMachine
+    from stabsym.theory.hard.distributions import HardDistribution
+    from stabsym.theory.kinds import Property
 else:
 
     def __getattr__(name):
@@ -67,15 +73,19 @@ __all__ = [
     "CertifiedClassifier",
     "CertifiedRegressor",
     "Derivation",
+    "Descent",
     "Gaussian",
     "Gram",
+    "HardDistribution",
     "InputError",
+    "KernelMachine",
     "Laplacian",
     "Learner",
     "Linear",
     "Matern",
     "Polynomial",
     "PreciseNetwork",
+    "Property",
     "Quantity",
     "RegularizationNetwork",
     "StabsymError",

@@ -11,7 +11,6 @@ import stabsym.testing
 
 PUBLIC = {name: getattr(home, name) for home in (stabsym, stabsym.testing) for name in home.__all__}
 UNWRITTEN = {
-    "Learner",
     "formula",
     "optimize",
     "solve",

@@ -1,13 +1,12 @@
 """What a claim is, and what it is about. `listing` has the claims themselves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import sympy as sp
 
 from stabsym.falsifier.measurements import Measurement
-from stabsym.theory.fits import Descent, KernelMachine
-from stabsym.theory.kinds import DERIVED, Solver, Stability
+from stabsym.theory.kinds import Stability
 from stabsym.theory.losses import Loss
 from stabsym.theory.pairing import on_fewer_points
 from stabsym.theory.quantities import M, Quantity, beta, beta_fewer, m
@@ -84,27 +83,15 @@ def any_algorithm(kind: Stability) -> Subject:
     return Subject(None, None, same, same, kind)
 
 
-def fit_of(learner: Learner) -> object:
-    known = {
-        Solver.LEAST_SQUARES: KernelMachine("squared"),
-        Solver.HINGE: KernelMachine("hinge"),
-        Solver.ABSOLUTE: KernelMachine("absolute"),
-        Solver.LOGISTIC: KernelMachine("logistic"),
-        Solver.DESCENT: Descent(),
-        Solver.KERNEL_DESCENT: Descent(kernel=True),
-        Solver.STOCHASTIC_DESCENT: Descent(batches="random"),
-    }
-    return known[learner.fit] if isinstance(learner.fit, Solver) else learner.fit
-
-
-def subject_of(learner: Learner, kind: Stability | None, provided: Iterable[object] = ()) -> Subject:
+def subject_of(learner: Learner, kind: Stability | None, provided: Sequence[Quantity] = ()) -> Subject:
     """Return the learner as a subject, with β of that kind and its formula for each provided Quantity."""
     stability = kind and learner.stability(kind)
     stable = () if stability is None else ((beta, stability), (beta_fewer, on_fewer_points(stability)))
-    given = [(each.symbol, learner.provides[each.name]) for each in provided if isinstance(each, Quantity)]
-    derived = [(symbol, learner.provides.get(symbol.name + DERIVED, formula)) for symbol, formula in given]
+    given, derived = (
+        [(each.symbol, learner.formula_for(each.name, own)) for each in provided] for own in (False, True)
+    )
     ceiling = () if learner.loss_bound is None else ((M, learner.loss_bound),)
-    return Subject(fit_of(learner), learner, (*ceiling, *stable, *derived), (*stable, *given))
+    return Subject(learner.fit, learner, (*ceiling, *stable, *derived), (*stable, *given))
 
 
 def symbol_first(relation: sp.Rel) -> sp.Rel:

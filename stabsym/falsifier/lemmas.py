@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from stabsym.falsifier import measurements as measured
-from stabsym.falsifier.claims import Claim, RidgeVariant, Subject, any_algorithm, fit_of, subject_of
+from stabsym.falsifier.claims import Claim, RidgeVariant, Subject, any_algorithm, subject_of
 from stabsym.falsifier.measurements import (
     Counts,
     Dataset,
@@ -124,7 +124,7 @@ def general_claims(learner: Learner, bare: bool) -> Iterator[Claim]:
     # fmt: on
     for kind, rows in lemmas.items():
         # The other kinds' lemmas hold no formula of the learner's, so a user's own fit is spared them.
-        applies = kind is Stability.REPLACE_ONE or isinstance(fit_of(learner), KnownFit)
+        applies = kind is Stability.REPLACE_ONE or isinstance(learner.fit, KnownFit)
         if applies and learner.stability(kind) is not None:
             least_m = 2 if kind is Stability.MEAN_SQUARE else 1
             subjects = (any_algorithm(kind), subject_of(learner, kind))[0 if bare else 1 :]
@@ -176,7 +176,7 @@ def geometry_claims(learners: Sequence[Learner]) -> Iterator[Claim]:
         subjects = tuple(
             subject_of(learner, Stability.REPLACE_ONE, [quantity])
             for learner in learners
-            if isinstance(fit_of(learner), KnownFit) and quantity.name in learner.provides
+            if isinstance(learner.fit, KnownFit) and quantity.name in learner.provides
         )
         if subjects:
             yield Claim(quantity.name, statement, measurement, quantity.symbol, subjects)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.falsifier import lemmas
 from stabsym.falsifier import measurements as measured
-from stabsym.falsifier.claims import Claim, CoverageClaim, Subject, any_algorithm, fit_of, subject_of
+from stabsym.falsifier.claims import Claim, CoverageClaim, Subject, any_algorithm, subject_of
 from stabsym.theory.fits import KernelMachine
 from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
@@ -31,7 +31,7 @@ _GAPS = {
 def claims_about(library: Library, learner: Learner | None = None) -> dict[str, Claim | CoverageClaim]:
     """Return the claims about a learner. Without one: ridge's, the other learners' own, and all bounds'."""
     chosen = learner or RIDGE
-    is_ridge = fit_of(chosen) == KernelMachine("squared")
+    is_ridge = chosen.fit == KernelMachine("squared")
     others = [] if learner else [other for other in library.learners.values() if other is not RIDGE]
     claims = [*lemmas.network_claims(chosen)] if is_ridge else []
     claims += _stated_by(chosen)
@@ -64,9 +64,11 @@ def find_claims(
         if isinstance(name, Claim):
             return name
         if not isinstance(name, Bound):
-            name = str(name).removeprefix(f"{learner.name}-") if learner and name not in known else str(name)
-            if name in known:
-                return known[name]
+            name = str(name)
+            # A full run calls a learner's claim svm-beta, where `--learner svm` calls it beta.
+            for each in (name, name.removeprefix(f"{learner.name}-") if learner else name):
+                if each in known:
+                    return known[each]
         bound = name if isinstance(name, Bound) else library.bounds.get(name.removesuffix("-failure"))
         if bound:
             if learner and (reason := objection(bound, learner)):
@@ -95,7 +97,7 @@ def bound_claim(library: Library, bound: Bound, learner: Learner | None) -> Clai
     learners = [learner or RIDGE] if learner or general else library.learners_for(bound)
     subjects = [any_algorithm(bound.needs)] if general else []
     subjects += (
-        subject_of(each, bound.needs, bound.requires)
+        subject_of(each, bound.needs, bound.required_quantities)
         for each in learners
         if own <= {parameter.name for parameter in each.parameters}
     )

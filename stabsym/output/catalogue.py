@@ -122,7 +122,7 @@ def _stabilities(learner: Learner) -> dict[Stability, sp.Expr]:
 
 
 def _requirements(bound: Bound) -> list[str]:
-    return [each.name if isinstance(each, Quantity) else each for each in bound.requires]
+    return [each.name if isinstance(each, Quantity) else each.meaning for each in bound.requires]
 
 
 def _rows(name: str, lines: Iterable[Inline]) -> list[tuple[str, Inline]]:

@@ -146,7 +146,7 @@ class Derivation:
         """State a hypothesis."""
         return self._add(Step(Rule.HYPOTHESIS, _exact(statement), (), why))
 
-    def suppose(self, *sentences: str) -> None:
+    def suppose(self, *sentences: object) -> None:
         """State hypotheses in words, on which cited steps rely. Whatever recalls this inherits them."""
         self.suppositions = list(dict.fromkeys([*self.suppositions, *map(str, sentences)]))
 

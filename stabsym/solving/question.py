@@ -19,7 +19,7 @@ from stabsym.core.sentences import marked
 from stabsym.solving.schedules import Schedule, expanded, substituted
 from stabsym.solving.signs import may_be_negative, unsigned_divisors
 from stabsym.theory import statements, trust
-from stabsym.theory.kinds import REGULARISED, Gap
+from stabsym.theory.kinds import Gap, Property
 from stabsym.theory.pairing import gap_of, is_about_a_learner, provided
 from stabsym.theory.quantities import BETA, PENALTY, QUANTITIES, B, M, N, Quantity, alpha, epsilon, lam, m
 from stabsym.theory.records import Bound, Learner
@@ -400,14 +400,14 @@ class PosedBound:
         formulas = sp.Tuple(bound.gap, self.gap_in_loss_bound, *bound.conditions)
         if not question.derives_loss_bound and formulas.has(M):
             yield marked("Every loss lies in $[0, M]$, at any point and for any training set.")
-        if question.unknown == OPTIMUM and not (learner and REGULARISED in learner.provides):
+        if question.unknown == OPTIMUM and not (learner and Property.REGULARISED in learner.all_properties):
             yield marked("The learner minimises the mean loss plus $λ‖f‖²$.")
         if bound.measures is Gap.LEAVE_ONE_OUT and self.unresolved_gap.has(lam):
             yield marked("Leaving points out keeps $α = mλ$ unchanged.")
         yield from learner.assumptions if learner else ()
         yield from bound.assumptions
         if learner and self.standing.trust is not trust.Trust.COQ:
-            properties = (each for each in bound.requires if isinstance(each, str))
+            properties = (each.meaning for each in bound.required_properties)
             yield from (f"It is taken as stated of {learner.name} that {each}." for each in properties)
         yield from self.standing.caveats
 

@@ -102,7 +102,7 @@ def _record(record: Bound | Learner) -> str:
 
 def _bound(bound: Bound) -> list[str]:
     setting = [f"$\\beta$ is the learner's {bound.needs.phrase}"] if bound.needs else []
-    setting += [markdown.words(each) for each in bound.requires if isinstance(each, str)]
+    setting += [markdown.words(each.meaning) for each in bound.required_properties]
     setting += [f"the learner is {markdown.words(bound.only_for)}"] if bound.only_for else []
     setting += [f"$m \\ge {bound.least_m}$"] if bound.least_m > 1 else []
     chance = "" if bound.measures is Gap.EXPECTED else r"With probability at least $1 - \delta$,"
@@ -113,5 +113,9 @@ def _bound(bound: Bound) -> list[str]:
 def _learner(learner: Learner) -> list[str]:
     rows = [(kind.phrase, getattr(learner, kind)) for kind in Stability]
     rows += [("loss bound", learner.loss_bound), *learner.provides.items()]
-    cells = [(markdown.words(n), "" if v is True else markdown.inline(v)) for n, v in rows if v is not None]
+    rows += [(f"{name}, with M derived", formula) for name, formula in learner.sharper.items()]
+    cells = [
+        (markdown.words(name), markdown.inline(formula)) for name, formula in rows if formula is not None
+    ]
+    cells += [(markdown.words(each.meaning), "") for each in learner.all_properties]
     return [markdown.table(("it provides", ""), cells)]

@@ -1,6 +1,11 @@
-"""Kinds of stability, of gap and of algorithm. Each is a type, so that kinds never mix silently."""
+"""Kinds of stability and of gap, and properties of an algorithm. Each is a type, so that none mix."""
 
+from dataclasses import dataclass
 from enum import StrEnum
+from typing import ClassVar
+
+from stabsym.core.errors import InputError
+from stabsym.core.sentences import marked
 
 
 class Stability(StrEnum):
@@ -46,26 +51,48 @@ class Gap(StrEnum):
         }[self]
 
 
-class Solver(StrEnum):
-    """An algorithm that the falsifier fits quickly and in high precision. It stands in for a plain `fit`."""
-
-    LEAST_SQUARES = "least squares"
-    HINGE = "hinge"
-    ABSOLUTE = "absolute"
-    LOGISTIC = "logistic"
-    DESCENT = "descent"
-    KERNEL_DESCENT = "kernel descent"
-    STOCHASTIC_DESCENT = "stochastic descent"
-
-
 IMPLIED_BY = {
     Stability.REPLACE_ONE: (Stability.REMOVE_ONE, 2),  # A replacement is a removal and an insertion.
     Stability.MEAN_SQUARE: (Stability.REMOVE_ONE, 1),
     Stability.IN_EXPECTATION: (Stability.REPLACE_ONE, 1),
 }
 """The stronger kind that gives each kind, and the factor that β grows by."""
-DERIVED = "_derived"
-"""After a name in `provides`: a sharper formula, for when M is the learner's own loss bound and not given."""
-CONVEX = "its loss is convex in the prediction"
-REGULARISED = "it minimises the mean loss plus λ‖f‖²"
-"""A property that a learner may provide. The optimal λ rests on it."""
+
+
+@dataclass(frozen=True)
+class Property:
+    """A fact about an algorithm, which a learner has and a bound may require.
+
+    The built-in bounds use `Property.REGULARISED`, `Property.CONVEX` and `Property.LEAST_SQUARES`.
+
+    Args:
+        meaning: The fact, as a clause about the learner. Two properties that say the same are equal.
+
+    Raises:
+        InputError: If the meaning is no text.
+
+    Example:
+        >>> symmetric = Property("it ignores the order of its rows")
+        >>> bound = stabsym.Bound("mine", "beta + M/sqrt(m*delta)", requires=symmetric)
+        >>> learner = stabsym.Learner("mean", replace_one="M/m", properties=symmetric)
+        >>> stabsym.solve("m", bound=bound, learner=learner, epsilon=0.1, delta=0.05, M=1).value
+        2020
+    """
+
+    meaning: str
+    REGULARISED: ClassVar["Property"]
+    """The optimal λ rests on it."""
+    CONVEX: ClassVar["Property"]
+    LEAST_SQUARES: ClassVar["Property"]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.meaning, str) or not self.meaning.strip():
+            raise InputError(f"A property is {self.meaning!r}. Give a Property, or its meaning as text.")
+
+    def __str__(self) -> str:
+        return self.meaning
+
+
+Property.REGULARISED = Property("it minimises the mean loss plus λ‖f‖²")
+Property.CONVEX = Property("its loss is convex in the prediction")
+Property.LEAST_SQUARES = Property(marked("it minimises the mean squared error plus $λ‖f‖²$"))

@@ -3,8 +3,8 @@
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.theory.kinds import DERIVED, Stability
-from stabsym.theory.quantities import B, Quantity, beta, beta_fewer, kappa, lam, m
+from stabsym.theory.kinds import Stability
+from stabsym.theory.quantities import B, beta, beta_fewer, kappa, lam, m
 from stabsym.theory.records import Bound, Learner
 
 
@@ -30,44 +30,36 @@ def objection(bound: Bound, learner: Learner) -> str | None:
         return f"{bound.name} needs {bound.needs.phrase}, which {learner.name} does not have."
     if bound.only_for not in (None, learner.name):
         return f"{bound.name} holds for {bound.only_for} alone."
-    for wanted in bound.requires:
-        if not isinstance(wanted, Quantity) and wanted not in learner.provides:
+    for wanted in bound.required_properties:
+        if wanted not in learner.all_properties:
             return f"{bound.name} requires of a learner that {wanted}, which is not known of {learner.name}."
-        if isinstance(wanted, Quantity) and learner.provides.get(wanted.name, True) is True:
-            return f"{bound.name} requires {wanted.name}, {wanted.meaning}, which {learner.name} lacks."
+    for quantity in bound.required_quantities:
+        if quantity.name not in learner.provides:
+            return f"{bound.name} requires {quantity.name}, {quantity.meaning}, which {learner.name} lacks."
     return None
 
 
 def grounds(bound: Bound, learner: Learner) -> str:
     """Say why a bound applies to a learner, given that there is no `objection`."""
     assert bound.needs is not None
-    reasons = [each for each in bound.requires if not isinstance(each, Quantity)]
-    if known := [each.meaning for each in bound.requires if isinstance(each, Quantity)]:
+    reasons = [each.meaning for each in bound.required_properties]
+    if known := [each.meaning for each in bound.required_quantities]:
         listed = " and on ".join(filter(None, [", on ".join(known[:-1]), known[-1]]))
         reasons.append(f"it provides a bound on {listed}")
     return f"to {learner.name}, since {'; '.join(reasons) or f'it has {bound.needs.phrase}'}"
 
 
-def parts_taken(bound: Bound, learner: Learner, derived: bool) -> dict[sp.Symbol, str]:
-    """Map each quantity that a bound requires to its key in the learner's `provides`.
+def provided(bound: Bound, learner: Learner | None, derived: bool = False) -> dict[sp.Symbol, sp.Expr]:
+    """Map each symbol that a bound leaves to the learner to that learner's formula.
 
     `derived` says that M is the learner's own loss bound, for which it may provide a sharper formula.
     """
-    return {
-        each.symbol: each.name + DERIVED if derived and each.name + DERIVED in learner.provides else each.name
-        for each in bound.requires
-        if isinstance(each, Quantity)
-    }
-
-
-def provided(bound: Bound, learner: Learner | None, derived: bool = False) -> dict[sp.Symbol, sp.Expr]:
-    """Map each symbol that a bound leaves to the learner to that learner's formula."""
     if learner is None or bound.needs is None:
         return {}
     if reason := objection(bound, learner):
         raise InputError(reason)
     stability: sp.Expr = learner.stability(bound.needs)
-    others = {symbol: learner.provides[part] for symbol, part in parts_taken(bound, learner, derived).items()}
+    others = {each.symbol: learner.formula_for(each.name, derived) for each in bound.required_quantities}
     return {beta: stability, beta_fewer: on_fewer_points(stability), **others}
 
 

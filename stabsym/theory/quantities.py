@@ -21,6 +21,8 @@ beta = sp.Symbol("beta", positive=True)
 """In a bound: the learner's stability, of the kind that the bound needs."""
 beta_fewer = sp.Symbol("beta_fewer", positive=True)
 """The same on m − 1 points, with α = mλ unchanged."""
+sigma, L, s, eta, T = sp.symbols("sigma L s eta T", positive=True)
+"""Parameters of the built-in algorithms: two Lipschitz constants, the smoothness, the step and the steps."""
 PENALTY = lam * N**2
 """How far a regularised learner's training error can exceed that of a function of norm at most N."""
 LEVELS = sp.ceiling(sp.log(m) / sp.log(2), evaluate=False)

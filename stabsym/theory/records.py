@@ -15,7 +15,9 @@ from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.parsing import as_condition, as_formula
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
-from stabsym.theory.kinds import IMPLIED_BY, Gap, Solver, Stability
+from stabsym.theory.fits import KnownFit
+from stabsym.theory.hard.distributions import GapLaw, HardDistribution
+from stabsym.theory.kinds import IMPLIED_BY, Gap, Property, Stability
 from stabsym.theory.quantities import (
     BETA,
     KEYWORDS,
@@ -91,12 +93,44 @@ class _Record:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Learner(_Record):
-    """An algorithm, known by its stability. A formula or condition is text or a SymPy expression.
+    """An algorithm: how stable it is, what else is true of it, and how to run it.
 
-    Formulas use m, lambda, kappa, M, B and the learner's own `parameters`. Give each kind of stability
-    that you know; weaker kinds follow. `loss_bound` is the M that the learner guarantees. `provides` holds
-    whatever else a bound may require of it: a formula by name, or True for a property in words.
-    A formula that none of the `derivations` concludes is unchecked. `fit` and `loss` let `verify` run it.
+    A formula or a condition is text, which is parsed and never run, or a SymPy expression. It may use m,
+    lambda, kappa, M, B and the learner's own `parameters`.
+
+    Args:
+        name: What `learner=` and `--learner` call it.
+        replace_one, remove_one, mean_square, in_expectation: Its β of each kind of stability that you know.
+            Weaker kinds follow.
+        loss_bound: The M that it guarantees. It is used when no M is given.
+        loss_at_zero: The most that predicting 0 can lose. A gap that reaches it is vacuous.
+        attainable_if: Conditions without which no problem keeps every loss within a given M.
+        fit: The algorithm: a `KernelMachine` or a `Descent`, which brings its own properties and hard
+            distributions, or your own function of X and y, for `verify` to run.
+        loss: For your own function: "squared", "absolute", "hinge", "logistic", or a function of a
+            prediction and a label.
+        properties: Any other `Property` of it that a bound may require.
+        provides: A formula for each quantity that a bound may require, by the `Quantity` or its name. The
+            value True makes its key a property.
+        sharper: Formulas that take the place of those where M is the learner's own `loss_bound`.
+        hard_distributions: Any other `HardDistribution` for it.
+        parameters: Its own quantities.
+        conditions: Comparisons that must hold.
+        title, assumptions, source: What the output says of it.
+        derivations: Its proofs. A formula that none of them concludes is unchecked.
+        variants: The same algorithm with its predictions clipped, by the name of the loss that scores it.
+        notes: Pairs of a condition and a sentence, which an answer prints if the condition holds.
+        coq: Where Coq proves a built-in learner. The label itself comes only from what Coq has accepted.
+        from_the_paper: Whether it is Bousquet and Elisseeff's of 2000.
+
+    Raises:
+        InputError: If it has no stability, a formula cannot be read or has an unknown symbol, a parameter's
+            name is taken, or `fit` does not suit its parameters, loss or stability.
+
+    Example:
+        >>> mean = Learner("mean", replace_one="2*B/m", loss_bound="2*B")
+        >>> stabsym.solve("m", learner=mean, bound="mcdiarmid", epsilon=0.1, delta=0.05, B=1).value
+        5432
     """
 
     name: str
@@ -107,24 +141,24 @@ class Learner(_Record):
     in_expectation: sp.Expr | str | None = None
     loss_bound: sp.Expr | str | None = None
     loss_at_zero: sp.Expr | str | None = None
-    """The most that predicting 0 can lose. A gap that reaches it is vacuous."""
     attainable_if: tuple[sp.Rel | str, ...] = ()
-    """Conditions without which no problem keeps every loss within a given M, so that it is refused."""
-    provides: Mapping[str, sp.Expr | str | bool] = field(default_factory=dict)
+    fit: KnownFit | Callable[..., Any] | None = None
+    loss: str | Callable[[float, float], float] | None = None
+    properties: tuple[Property, ...] = ()
+    provides: Mapping[Any, sp.Expr] = field(default_factory=dict)
+    sharper: Mapping[Any, sp.Expr] = field(default_factory=dict)
+    hard_distributions: tuple[HardDistribution, ...] = ()
     parameters: tuple[Quantity, ...] = ()
     conditions: tuple[sp.Rel | str, ...] = ()
-    fit: Callable[..., Any] | Solver | None = None
-    loss: str | Callable[[float, float], float] | None = None
     title: str = ""
     assumptions: tuple[str, ...] = ()
     source: str = "the user"
     derivations: tuple[Proof, ...] = ()
     variants: Mapping[str, Learner] = field(default_factory=dict)
-    """The same algorithm with its predictions clipped, by the name of the loss that then scores it."""
     notes: tuple[tuple[Boolean, str], ...] = ()
-    """Sentences for an answer, each with the condition on which it is printed."""
     coq: tuple[CoqTheorem, ...] = ()
     from_the_paper: bool = False
+    _own_laws: tuple[GapLaw, ...] = field(init=False, default=())
 
     def __post_init__(self) -> None:
         symbols = self._read_shared(m, lam, kappa, M, B)
@@ -135,19 +169,66 @@ class Learner(_Record):
         for name in (*map(str, Stability), "loss_bound", "loss_at_zero"):
             if getattr(self, name) is not None:
                 self._set(**{name: as_formula(getattr(self, name), symbols)})
-        if not (self.fit is None or callable(self.fit) or isinstance(self.fit, Solver)):
-            raise InputError(f"The fit of {self.name!r} is {self.fit!r}. Give a function of X and y.")
-        if not isinstance(self.provides, Mapping):
-            raise InputError(f"What {self.name!r} provides must be a dictionary of formulas by name.")
+        self._check_fit()
+        self._read_provided(symbols)
         if not isinstance(self.variants, Mapping) or not _all_of(Learner, self.variants.values()):
             raise InputError(f"The variants of {self.name!r} must be a dictionary of learners by loss.")
         self._set(attainable_if=tuple(as_condition(each, symbols) for each in _several(self.attainable_if)))
         self._set(notes=tuple(_note(each, symbols) for each in _several(self.notes)))
-        provided = {name: v if v is True else as_formula(v, symbols) for name, v in self.provides.items()}
-        self._set(provides=provided, derivations=tuple(map(_proof, _several(self.derivations))))
+        self._set(derivations=tuple(map(_proof, _several(self.derivations))))
+        self._set(hard_distributions=_several(self.hard_distributions))
+        if not _all_of(HardDistribution, self.hard_distributions):
+            raise InputError(f"Each hard distribution of {self.name!r} must be a HardDistribution.")
+        self._set(_own_laws=tuple(each.law(symbols) for each in self.hard_distributions))
+
+    def _check_fit(self) -> None:
+        fit = self.fit
+        if not isinstance(fit, KnownFit):
+            if fit is not None and not callable(fit):
+                raise InputError(
+                    f"The fit of {self.name!r} is {fit!r}. "
+                    "Give a function of X and y, a KernelMachine or a Descent."
+                )
+            return
+        declared = {each.symbol for each in self.parameters}
+        if missing := [each.name for each in fit.parameters if each not in declared]:
+            raise InputError(
+                f"{fit} uses {', '.join(missing)}. Declare each in the parameters of {self.name!r}."
+            )
+        if self.loss is not None:
+            raise InputError(f"{fit} has a loss of its own. Give {self.name!r} no loss.")
+        if fit.is_random and any(
+            getattr(self, k) is not None for k in Stability if k is not Stability.IN_EXPECTATION
+        ):
+            raise InputError(f"{fit} is random. Give the stability of {self.name!r} as in_expectation alone.")
+
+    def _read_provided(self, symbols: Mapping[str, sp.Symbol]) -> None:
+        if not _all_of(Mapping, (self.provides, self.sharper)):
+            raise InputError(f"What {self.name!r} provides must be a dictionary of formulas by name.")
+        true = (key for key, value in self.provides.items() if value is True)
+        self._set(properties=tuple(map(_property, (*_several(self.properties), *true))))
+        for name in ("provides", "sharper"):
+            given = {k.name if isinstance(k, Quantity) else str(k): v for k, v in getattr(self, name).items()}
+            self._set(**{name: {key: as_formula(v, symbols) for key, v in given.items() if v is not True}})
+        if extra := sorted(self.sharper.keys() - self.provides.keys()):
+            raise InputError(f"{self.name!r} has a sharper {extra[0]}. Give one for any M in provides too.")
+
+    @property
+    def all_properties(self) -> tuple[Property, ...]:
+        """Those of its fit, and those that it was given."""
+        return (*self.fit.properties, *self.properties) if isinstance(self.fit, KnownFit) else self.properties
+
+    @property
+    def gap_laws(self) -> tuple[GapLaw, ...]:
+        """The law of its gap on each hard distribution: its fit's, and those that it was given."""
+        return (*self.fit.gap_laws, *self._own_laws) if isinstance(self.fit, KnownFit) else self._own_laws
+
+    def formula_for(self, quantity: str, derived: bool = False) -> sp.Expr:
+        """Return the formula that it provides. With `derived`, M is its own loss bound."""
+        return self.sharper[quantity] if derived and quantity in self.sharper else self.provides[quantity]
 
     def stated(self, kind: Stability) -> tuple[Stability, int] | None:
-        """The stated kind of stability that gives `kind`, and the factor between the two."""
+        """Return the stated kind of stability that gives `kind`, and the factor between the two."""
         if getattr(self, kind) is not None:
             return kind, 1
         stronger, factor = IMPLIED_BY.get(kind, (None, 0))
@@ -155,7 +236,7 @@ class Learner(_Record):
         return (found[0], factor * found[1]) if found else None
 
     def stability(self, kind: Stability) -> sp.Expr | None:
-        """The β of that kind, stated or implied, or None if the learner lacks it."""
+        """Return the β of that kind, stated or implied, or None if the learner lacks it."""
         found = self.stated(kind)
         return found and found[1] * getattr(self, found[0])
 
@@ -171,7 +252,7 @@ class Bound(_Record):
         gap: A formula in m, delta, M, beta, the `parameters`, and any quantity that it `requires`.
         needs: The kind of stability that beta is: "replace_one", "remove_one", "mean_square" or
             "in_expectation". With None the bound is about no learner, and applies only when named.
-        requires: What else a learner must provide: a Quantity, or a property in words.
+        requires: What else a learner must provide: a `Quantity`, or a `Property`, or its meaning.
         measures: Which gap it bounds: "training", "leave-one-out" or "expected".
         parameters: Its own quantities.
         conditions: Comparisons that must hold.
@@ -198,7 +279,7 @@ class Bound(_Record):
     gap: sp.Expr
     _: KW_ONLY
     needs: Stability | None = Stability.REPLACE_ONE
-    requires: tuple[Quantity | str, ...] = ()
+    requires: tuple[Quantity | Property, ...] = ()
     measures: Gap = Gap.TRAINING
     parameters: tuple[Quantity, ...] = ()
     conditions: tuple[sp.Rel | str, ...] = ()
@@ -211,13 +292,24 @@ class Bound(_Record):
     coq: tuple[CoqTheorem, ...] = ()
     from_the_paper: bool = False
 
+    @property
+    def required_properties(self) -> tuple[Property, ...]:
+        return tuple(each for each in self.requires if isinstance(each, Property))
+
+    @property
+    def required_quantities(self) -> tuple[Quantity, ...]:
+        return tuple(each for each in self.requires if isinstance(each, Quantity))
+
     def __post_init__(self) -> None:
         self._set(needs=None if self.needs is None else _member(Stability, "needs", self.needs))
         self._set(measures=_member(Gap, "measures", self.measures), requires=_several(self.requires))
-        if not _all_of(Quantity | str, self.requires):
+        if not _all_of(Quantity | Property | str, self.requires):
             raise InputError(
-                f"{self.name!r} requires {self.requires!r}. Give each as a Quantity, or in words."
+                f"{self.name!r} requires {self.requires!r}. Give each as a Quantity or a Property."
             )
+        self._set(
+            requires=tuple(each if isinstance(each, Quantity) else _property(each) for each in self.requires)
+        )
         if self.needs is None and (self.requires or self.only_for):
             raise InputError(
                 f"With needs=None, {self.name!r} is about no learner, so it can require nothing."
@@ -227,7 +319,7 @@ class Bound(_Record):
                 f"The bound {self.name!r} cannot hold with high probability from stability in expectation. "
                 "Set measures='expected'."
             )
-        required = (each.symbol for each in self.requires if isinstance(each, Quantity))
+        required = (each.symbol for each in self.required_quantities)
         stability = (beta, beta_fewer) if self.needs else ()
         symbols = self._read_shared(m, delta, M, *stability, lam, kappa, B, *required)
         self._set(gap=as_formula(self.gap, symbols), least_m=int(QUANTITIES["m"].read(self.least_m)))
@@ -235,12 +327,16 @@ class Bound(_Record):
 
 
 def _several(given: Any) -> tuple[Any, ...]:
-    """A tuple of one is easily written without its comma."""
+    """Read one item as a tuple of one, whose comma is easily forgotten."""
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def _all_of(kind: type | UnionType, items: Iterable[object]) -> bool:
     return all(isinstance(each, kind) for each in items)
+
+
+def _property(given: Any) -> Property:
+    return given if isinstance(given, Property) else Property(given)
 
 
 def _note(given: object, symbols: Mapping[str, sp.Symbol]) -> tuple[Boolean, str]:

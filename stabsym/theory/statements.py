@@ -17,9 +17,9 @@ from stabsym.core.notation import text
 from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.proof.digests import digest
 from stabsym.theory import setting
-from stabsym.theory.kinds import DERIVED, Gap, Stability
+from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.lemmas.geometry import BOUNDED
-from stabsym.theory.pairing import gap_of, parts_taken
+from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import M, beta, beta_fewer, delta, m
 from stabsym.theory.records import Bound, Learner, Proof
 
@@ -36,7 +36,7 @@ _SUBJECTS = {
     Stability.IN_EXPECTATION: abs(setting.averaged),
     LOSS_BOUND: setting.loss,
 }
-_PROVIDED = {limit.name + suffix: bounded for limit, bounded in BOUNDED.items() for suffix in ("", DERIVED)}
+_PROVIDED = {limit.name: bounded for limit, bounded in BOUNDED.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +66,10 @@ class Statement:
         """A hash that changes with anything that the statement says."""
         record = self.record
         if isinstance(record, Bound):
-            required = (each if isinstance(each, str) else each.symbol for each in record.requires)
+            required = (each.symbol for each in record.required_quantities)
             terms: list[object] = [*required, record.only_for]
         else:
-            terms = [*sorted(record.provides.items())]
+            terms = [sorted(record.provides.items()), sorted(record.sharper.items())]
         domains = [parameter.domain for parameter in record.parameters]
         claim = (self.subject, self.formula, self.fails)
         return digest(self.name, claim, self.hypotheses, domains, terms, self.in_words)
@@ -115,7 +115,7 @@ def of_bound(bound: Bound, learner: Learner | None = None) -> Statement:
     elif bound.needs is not None:
         hypotheses.append(_SUBJECTS[bound.needs] <= beta)
     formula, proofs = gap_of(bound, learner), (bound.derive,) if bound.derive else ()
-    properties = (each for each in bound.requires if isinstance(each, str))
+    properties = (each.meaning for each in bound.required_properties)
     return Statement(
         bound.name,
         f"The bound {bound.name}",
@@ -130,20 +130,20 @@ def of_bound(bound: Bound, learner: Learner | None = None) -> Statement:
 
 
 def _in_words(learner: Learner) -> tuple[str, ...]:
-    return *learner.assumptions, *(name for name, value in learner.provides.items() if value is True)
+    return *learner.assumptions, *(each.meaning for each in learner.all_properties)
 
 
 @lru_cache(maxsize=256)
-def of_learner(learner: Learner, part: str) -> Statement:
+def of_learner(learner: Learner, part: str, derived: bool = False) -> Statement:
     """Return one of a learner's claims.
 
     `part` is a kind of stability that it states, LOSS_BOUND, or the name of a formula that it provides.
+    With `derived`, it is the sharper formula, which holds where M is its own loss bound.
     """
-    formula = getattr(learner, part) if part in _SUBJECTS else learner.provides[part]
+    formula = getattr(learner, part) if part in _SUBJECTS else learner.formula_for(part, derived)
     hypotheses = (m >= 1, *(() if part == LOSS_BOUND else [setting.loss <= M]), *learner.conditions)
-    name = f"{learner.name}-{part}".replace("_", "-")
-    derived = part.endswith(DERIVED)
-    phrase = part.phrase if isinstance(part, Stability) else part.removesuffix(DERIVED).replace("_", " ")
+    name = f"{learner.name}-{part}{'-derived' * derived}".replace("_", "-")
+    phrase = part.phrase if isinstance(part, Stability) else part.replace("_", " ")
     owner = "that you gave" if learner.name == GIVEN else f"of {learner.name}"
     description = f"The {phrase}{' derived' * derived} {owner}"
     subject, proofs = (_SUBJECTS | _PROVIDED).get(part), learner.derivations
@@ -163,7 +163,10 @@ def of_learner(learner: Learner, part: str) -> Statement:
 
 def all_of_learner(learner: Learner) -> Iterator[Statement]:
     yield from (of_learner(learner, p) for p in (*Stability, LOSS_BOUND) if getattr(learner, p) is not None)
-    yield from (of_learner(learner, name) for name, value in learner.provides.items() if value is not True)
+    for name in learner.provides:
+        yield of_learner(learner, name)
+        if name in learner.sharper:
+            yield of_learner(learner, name, derived=True)
 
 
 def behind(bound: Bound, learner: Learner | None, derived: bool = False) -> Iterator[Statement]:
@@ -171,7 +174,9 @@ def behind(bound: Bound, learner: Learner | None, derived: bool = False) -> Iter
     yield of_bound(bound, learner if bound.only_for else None)
     if learner and bound.needs and (stated := learner.stated(bound.needs)):
         yield of_learner(learner, stated[0])
-        yield from (of_learner(learner, part) for part in parts_taken(bound, learner, derived).values())
+        for name in (each.name for each in bound.required_quantities):
+            sharper = derived and name in learner.sharper
+            yield of_learner(learner, name, derived=True) if sharper else of_learner(learner, name)
 
 
 _OUTCOMES = {symbol.name for symbol in setting.OUTCOMES}

@@ -9,9 +9,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from stabsym import Descent, KernelMachine
 from stabsym.theory.hard import bare
-from stabsym.theory.hard.single import single_cloud
-from stabsym.theory.kinds import Solver, Stability
+from stabsym.theory.kinds import Stability
 
 
 def at(formula, **values):
@@ -28,7 +28,7 @@ def test_a_single_cloud_gives_the_gap_of_scikit_learns_machines(lam):
         for model in (LinearSVC(loss="hinge", **options), LogisticRegression(**options))
     )
     laws = [
-        at(single_cloud(s)[0].law, m=6, lam=lam, kappa=2, sigma=1.5) for s in (Solver.HINGE, Solver.LOGISTIC)
+        at(KernelMachine(s).gap_laws[-1].law, m=6, lam=lam, kappa=2, sigma=1.5) for s in ("hinge", "logistic")
     ]
     assert laws[0] == pytest.approx(1.5 * (1 - np.maximum(1 - hinge, 0).mean()))
     real = 1.5 * (math.log(2) - np.logaddexp(0, -logistic).mean())
@@ -45,7 +45,7 @@ def test_a_single_cloud_gives_the_mean_gap_of_stochastic_descent():
         r = label - w
         losses = np.where(s * r <= L, s * r**2 / 2, L * r - L**2 / (2 * s))
         gaps.append(losses[m] - losses[:m].mean())
-    assert at(single_cloud(Solver.STOCHASTIC_DESCENT)[0].law, L=L, eta=eta, T=T, m=m) == pytest.approx(
+    assert at(Descent(batches="random").gap_laws[0].law, L=L, eta=eta, T=T, m=m) == pytest.approx(
         np.mean(gaps)
     )
 

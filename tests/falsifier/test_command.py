@@ -11,7 +11,6 @@ import joblib
 import pytest
 
 import stabsym
-from stabsym.theory.kinds import Solver
 
 PRINTED = "4*M*kappa/(m*lambda)"
 
@@ -71,7 +70,7 @@ def test_bad_input_exits_with_2_and_one_line(cli, arguments, message):
     [
         ("beta", {}, "has no fit"),
         ("beta", {"fit": lambda X, y: None}, "no loss"),
-        ("mcdiarmid-risk", {"fit": Solver.LEAST_SQUARES}, "needs M"),
+        ("mcdiarmid-risk", {"fit": stabsym.KernelMachine("squared")}, "needs M"),
     ],
 )
 def test_a_learner_that_cannot_be_run_is_inconclusive_whatever_its_name(name, options, reason):

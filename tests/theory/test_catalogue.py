@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 from sympy.parsing.sympy_parser import implicit_multiplication, parse_expr, standard_transformations
 
-from stabsym.theory.kinds import DERIVED, Gap
+from stabsym.theory.kinds import Gap
 from stabsym.theory.library import builtin
 from stabsym.theory.pairing import gap_of
 
@@ -83,7 +83,7 @@ def test_each_learner_and_what_it_provides(seed):
         values["beta"] = sp.Float(documented(stability, values))
         for name in PROVIDED:
             texts = ROWS[name][COLUMNS[learner.name]] if learner.name in COLUMNS else []
-            pairs.append((texts, [learner.provides.get(name), learner.provides.get(name + DERIVED)]))
+            pairs.append((texts, [learner.provides.get(name), learner.sharper.get(name)]))
         for texts, formulas in pairs:
             expected = [coded(formula, values) for formula in formulas if formula is not None]
             assert [documented(text, values, where) for text in texts] == expected, (learner.name, texts)

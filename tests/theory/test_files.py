@@ -80,8 +80,9 @@ def test_a_borrowed_proof_checks_nothing():
 def test_a_derived_loss_bound_counts_and_a_given_one_does_not():
     svm = stabsym.catalogue().learners["svm"]
     fields = {"replace_one": svm.replace_one, "parameters": svm.parameters, "derivations": svm.derivations}
-    in_words = {name: True for name, value in svm.provides.items() if value is True}
-    mine = Learner("mine", loss_bound="1", assumptions=svm.assumptions, provides=in_words, **fields)
+    mine = Learner(
+        "mine", loss_bound="1", assumptions=svm.assumptions, properties=svm.all_properties, **fields
+    )
     assert solve("m", learner=mine, bound="eq5", **USUAL).trust == "algebra"
     assert solve("m", learner=mine, bound="eq5", **USUAL | {"M": None}).trust == "unchecked"
 

@@ -13,15 +13,14 @@ from scipy import optimize, stats
 
 from stabsym.core.intervals import enclose
 from stabsym.theory.hard import tails
-from stabsym.theory.hard.distributions import K, hard_distributions, p
+from stabsym.theory.hard.distributions import K, memoriser, p
 from stabsym.theory.library import builtin
-from stabsym.theory.records import Learner
 
 SIZE = 7
 
 
 def law(learner, name):
-    known = hard_distributions(learner and builtin().learner(learner))
+    known = builtin().learner(learner).gap_laws if learner else [memoriser()]
     (hard,) = (each for one in known for each in (one, one.mild) if each and each.name == name)
     return hard
 
@@ -129,12 +128,6 @@ def test_the_memoriser_on_a_finite_cloud_is_near_its_law(beta):
     risk = sum((1 - chance, chance)[kind] * loss((kind, i)) / cloud for kind in (0, 1) for i in range(cloud))
     limit = tails.gap(hard, named(hard, M=M, beta=beta, m=SIZE, K=2, p=chance))
     assert 0 < limit - (risk - sum(map(loss, sample)) / SIZE) <= M * SIZE / cloud
-
-
-def test_laws_follow_the_algorithm_and_not_the_name():
-    assert hard_distributions(Learner("svm", replace_one="1/m")) == ()
-    svm = builtin().learner("svm")
-    assert hard_distributions(Learner("mine", replace_one="1/m", fit=svm.fit)) == hard_distributions(svm)
 
 
 def test_ridge_fails_at_398_points():

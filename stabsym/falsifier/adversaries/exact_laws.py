@@ -27,9 +27,8 @@ from stabsym.falsifier.formulas import ROUNDING, enclose, evaluate, satisfied, s
 from stabsym.falsifier.scripts import Code, Script, expression, function, mp, number
 from stabsym.theory.hard import bare, tails
 from stabsym.theory.hard.bare import Planted, n
-from stabsym.theory.hard.distributions import Hard, K, hard_distributions, p
-from stabsym.theory.hard.single import single_cloud
-from stabsym.theory.kinds import Solver, Stability
+from stabsym.theory.hard.distributions import GapLaw, K, p
+from stabsym.theory.kinds import Stability
 from stabsym.theory.quantities import B, M, m
 
 _SIZES = Count("m", 1, 10**12)
@@ -42,11 +41,11 @@ _CLOUD_DIGITS = 60
 def adversaries(claim: Claim, subject: Subject) -> Iterator[Adversary]:
     if subject.fit is None:
         yield from _with_only_a_beta(claim.measurement, subject.kind)
-    elif (learner := subject.learner) and isinstance(learner.fit, Solver):
+    elif learner := subject.learner:
         # A claim that speaks of B means the M that follows from B. Otherwise any true M will do.
         mentioned = claim.mentions(subject)
         of_labels = B.name in mentioned | names_in(each for _, each in needed(subject.given_loss, mentioned))
-        for hard in (*hard_distributions(learner), *single_cloud(learner.fit)):
+        for hard in learner.gap_laws:
             largest = learner.loss_bound if hard.largest_loss is None else hard.largest_loss
             if of_labels and hard.from_labels is not None:
                 told = f"{hard.description} Here M stands for {text(hard.from_labels)}."
@@ -54,15 +53,16 @@ def adversaries(claim: Claim, subject: Subject) -> Iterator[Adversary]:
                 largest = hard.from_labels
             if largest is not None:
                 algorithm = algorithms_for(claim, subject)[0]
-                yield from _on(replace(hard, largest_loss=largest), algorithm, claim.measurement)
+                found = _on(replace(hard, largest_loss=largest), algorithm, claim.measurement)
+                yield from (each for each in found if each.has_its_quantities)
 
 
-def _on(hard: Hard, algorithm: Algorithm, measurement: measured.Measurement) -> Iterator[Adversary]:
+def _on(hard: GapLaw, algorithm: Algorithm, measurement: measured.Measurement) -> Iterator["_OnClouds"]:
     if measurement is measured.GAP_QUANTILE:
         yield BinomialQuantile(hard, algorithm)
-    elif measurement is measured.CENTRED_GAP_QUANTILE and hard.law.has(K) and not hard.shape:
+    elif measurement is measured.CENTRED_GAP_QUANTILE and hard.law.has(K) and hard.is_linear:
         yield BinomialQuantile(bare.centred(hard), algorithm)
-    elif measurement in (measured.MEAN_GAP, measured.MEAN_SQUARE_GAP) and not hard.shape:
+    elif measurement in (measured.MEAN_GAP, measured.MEAN_SQUARE_GAP) and hard.is_linear:
         yield Moment(hard, algorithm, squared=measurement.squared)
 
 
@@ -87,17 +87,26 @@ class _OnClouds(Adversary):
 
     method = "exact law"
 
-    def __init__(self, hard: Hard, algorithm: Algorithm) -> None:
+    def __init__(self, hard: GapLaw, algorithm: Algorithm) -> None:
         self.hard, self.description = hard, hard.description
         self.title = f"{algorithm.name} on the {hard.name}" if algorithm.name else f"the {hard.name}"
         scales = algorithm.scales
         if hard.largest_loss == M:
             # The labels then follow from M, and take the place of B.
-            dropped = {M.name} if hard.law.has(B) else {M.name, B.name}
+            dropped = {M.name} if sp.Tuple(hard.law, *hard.conditions).has(B) else {M.name, B.name}
             scales = *(each for each in scales if each.name not in dropped), Scale(M.name, 1e-3, 1e3)
         self.axes = _SIZES, *scales
         searched = {each.name for each in scales}
         self.definitions = tuple(each for each in algorithm.definitions if each[0].name not in searched)
+
+    @property
+    def has_its_quantities(self) -> bool:
+        """Whether the algorithm's ranges cover every quantity of the law, as a user's own law may not."""
+        hard, known = self.hard, [*(axis.name for axis in self.axes), *(str(s) for s, _ in self.definitions)]
+        return names_in([hard.law, hard.largest_loss, *hard.conditions]) <= {
+            *known,
+            *map(str, (K, p, *hard.shape)),
+        }
 
     def _estimate(self, batch: Batch, left: Array, squared: bool = False) -> Estimate:
         error = ROUNDING * evaluate(self.hard.largest_loss, batch.quantities)
@@ -134,7 +143,7 @@ class BinomialQuantile(_OnClouds):
 
     work = 4
 
-    def __init__(self, hard: Hard, algorithm: Algorithm) -> None:
+    def __init__(self, hard: GapLaw, algorithm: Algorithm) -> None:
         super().__init__(hard, algorithm)
         shape = (Levels("shape", len(hard.shape), -0.999, 0.999),) if hard.shape else ()
         self.axes += (_CHANCES, Levels("count", 1), *shape)
@@ -212,7 +221,7 @@ def _types(share: float, digits: int) -> list[Point]:
 class Moment(_OnClouds):
     """The mean of the gap, or of its square, for a law that is linear in K."""
 
-    def __init__(self, hard: Hard, algorithm: Algorithm, squared: bool) -> None:
+    def __init__(self, hard: GapLaw, algorithm: Algorithm, squared: bool) -> None:
         super().__init__(hard, algorithm)
         self.axes += (Levels("share", 1, 0.0),)
         self._squared, self._least = squared, bare.moment(hard, 2 if squared else 1)

@@ -23,9 +23,8 @@ def algorithms_for(claim: Claim, subject: Subject) -> tuple[Algorithm, ...]:
             return (Logistic(),)
         case KernelMachine(loss):
             return (PiecewiseLinear(loss),)
-        case Descent(batches) as descent:
-            return LongDescent(descent), (FullBatchDescent if batches == "full" else StochasticDescent)(
-                descent
-            )
+        case Descent() as descent:
+            short = StochasticDescent if descent.is_random else FullBatchDescent
+            return LongDescent(descent), short(descent)
     assert subject.learner is not None
     return (black_box(subject.learner, claim.conditions(subject)),)

@@ -27,9 +27,7 @@ from stabsym.falsifier.formulas import ROUNDING
 from stabsym.falsifier.measurements import Counts, Fit
 from stabsym.falsifier.scripts import Code, Script, expression, mp, vector, vectors
 from stabsym.theory.fits import Descent
-from stabsym.theory.learners.descent import L, T, eta, s
-from stabsym.theory.learners.lipschitz import sigma
-from stabsym.theory.quantities import M, kappa
+from stabsym.theory.quantities import L, M, T, eta, kappa, s, sigma
 
 _REACH = 10
 """Labels go this many times as far as the weights can, so that a run can stay on Huber's straight part."""

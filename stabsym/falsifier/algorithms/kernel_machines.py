@@ -39,9 +39,8 @@ from stabsym.falsifier.cases import (
 from stabsym.falsifier.formulas import ROUNDING, evaluate
 from stabsym.falsifier.measurements import Counts, Fit
 from stabsym.falsifier.scripts import Code, Script, mp, vector, vectors
-from stabsym.theory.learners.lipschitz import sigma
 from stabsym.theory.losses import Loss, prediction, rho
-from stabsym.theory.quantities import B
+from stabsym.theory.quantities import B, sigma
 
 Rows = list[tuple[Any, Any, Any]]
 """A dataset in mpmath numbers: the copies, the input and the label of each atom."""

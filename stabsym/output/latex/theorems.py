@@ -11,10 +11,9 @@ import sympy as sp
 
 from stabsym.output.latex.render import snippet
 from stabsym.proof.derivation import Derivation, Step
-from stabsym.theory.kinds import DERIVED
+from stabsym.theory.kinds import Property
 from stabsym.theory.lemmas.betting import CHARGE
 from stabsym.theory.lemmas.geometry import CAPACITY, MOMENT, SHIFT, SLOPE, SPREAD
-from stabsym.theory.lemmas.least_squares import LEAST_SQUARES
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import QUANTITIES, B, M, Quantity, beta, beta_fewer, delta, kappa, lam, m
@@ -106,7 +105,7 @@ def stated(record: Bound | Learner, library: Library) -> Stated:
     symbols = sp.Tuple(*(each.formula for each in statements), *conditions).free_symbols
     shared = [QUANTITIES[symbol.name] for symbol in (lam, kappa, B) if symbol in symbols]
     own = [each for one in records for each in one.parameters]
-    provides = {name.removesuffix(DERIVED) for name in record.provides} if isinstance(record, Learner) else ()
+    provides = record.provides if isinstance(record, Learner) else ()
     terms = [each for each in _TERMS if each in requires or each.name in provides]
     # A proof says exactly what it takes a required quantity to bound.
     exact = proof.glossary if requires and (proof := statements[0].proof) else {}
@@ -136,10 +135,10 @@ def stated(record: Bound | Learner, library: Library) -> Stated:
         conditions,
         tuple(dict.fromkeys(assumptions)),
         list(further.values()),
-        [each for each in requires if isinstance(each, str)],
+        [each.meaning for each in requires if isinstance(each, Property)],
         M in symbols,
-        LEAST_SQUARES in requires or bool({SHIFT, SPREAD} & {*terms}),
-        LEAST_SQUARES in requires,
+        Property.LEAST_SQUARES in requires or bool({SHIFT, SPREAD} & {*terms}),
+        Property.LEAST_SQUARES in requires,
     )
 
 

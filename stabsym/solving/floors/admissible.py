@@ -7,9 +7,9 @@ import sympy as sp
 from stabsym.core.notation import text
 from stabsym.core.sentences import marked
 from stabsym.solving.question import Question
-from stabsym.theory.hard.distributions import Hard, hard_distributions, memoriser
+from stabsym.theory.hard.distributions import GapLaw, K, memoriser, p
 from stabsym.theory.kinds import Gap
-from stabsym.theory.quantities import B, M, beta
+from stabsym.theory.quantities import B, M, beta, m
 from stabsym.theory.records import Learner
 
 
@@ -17,8 +17,8 @@ class NoFloor(Exception):
     """The message says why there is none."""
 
 
-def admissible(question: Question) -> list[Hard]:
-    """Each has a `largest_loss`, and its `conditions` hold all that the question asks of a sample size."""
+def admissible(question: Question) -> list[GapLaw]:
+    """Return the laws that suit the question, each with a `largest_loss` and the question's conditions."""
     learner = question.learner
     for bound in question.contenders:
         if bound.measures is not Gap.TRAINING:
@@ -26,36 +26,44 @@ def admissible(question: Question) -> list[Hard]:
         if learner is None or bound.needs is None or bound.assumptions or bound.parameters:
             raise NoFloor(f"{bound.name} has assumptions of its own, which a hard distribution may not meet")
     assert learner is not None
-    found = [_memoriser(learner)] if _is_bare(learner) else list(hard_distributions(learner))
+    # The search for a floor is over the count K, so a gap that is constant is left to the falsifier.
+    found = (
+        [_memoriser(learner)] if _is_bare(learner) else [each for each in learner.gap_laws if each.law.has(K)]
+    )
     if not found:
         raise NoFloor(f"no hard distribution is known for {learner.name}")
     if not question.derives_loss_bound:
         found = [*found, *(hard.mild for hard in found if hard.mild)]
     known = {*question.needed(), *question.given}
     fitted = [_resolved(question, each) for hard in found if (each := _within(question, learner, hard))]
-    usable = [hard for hard in fitted if {s.name for s in sp.S(hard.largest_loss).free_symbols} <= known]
+    usable = [hard for hard in fitted if {symbol.name for symbol in _quantities_of(hard)} <= known]
     if not usable:
         raise NoFloor(f"no hard distribution for {learner.name} is known to keep within this loss bound")
     return usable
 
 
+def _quantities_of(hard: GapLaw) -> set[sp.Symbol]:
+    return set(sp.Tuple(hard.law, hard.largest_loss, *hard.conditions).free_symbols - {K, p, m, *hard.shape})
+
+
 def _is_bare(learner: Learner) -> bool:
     """Whether uniform stability is all that is known of it, so that any such algorithm may stand for it."""
     others = (learner.fit, learner.loss, learner.mean_square, learner.in_expectation)
-    return all(each is None for each in others) and not (learner.provides or learner.assumptions)
+    known = (learner.properties, learner.provides, learner.hard_distributions, learner.assumptions)
+    return all(each is None for each in others) and not any(known)
 
 
-def _memoriser(learner: Learner) -> Hard:
+def _memoriser(learner: Learner) -> GapLaw:
     stated = [each for each in (learner.replace_one, learner.remove_one) if each is not None]
     hard, stability = memoriser(), sp.Min(*stated, evaluate=False)
     conditions = tuple(sp.Ge(each, 0, evaluate=False) for each in stated)
     return replace(hard, law=hard.law.xreplace({beta: stability}), conditions=conditions)
 
 
-def _within(question: Question, learner: Learner, hard: Hard) -> Hard | None:
-    """With its labels and losses held to what the question allows, or None if they cannot be."""
+def _within(question: Question, learner: Learner, hard: GapLaw) -> GapLaw | None:
+    """Hold a distribution's labels and losses to what the question allows, or return None if none can."""
     if hard.largest_loss is None:  # Its labels are bounded, and its M is the learner's own.
-        if hard.law.has(B) and "B" not in question.given:
+        if learner.loss_bound is None or (hard.law.has(B) and "B" not in question.given):
             return None
         covered = () if question.derives_loss_bound else (sp.Le(learner.loss_bound, M, evaluate=False),)
         return replace(hard, largest_loss=learner.loss_bound, conditions=(*hard.conditions, *covered))
@@ -70,7 +78,7 @@ def _within(question: Question, learner: Learner, hard: Hard) -> Hard | None:
     )
 
 
-def _resolved(question: Question, hard: Hard) -> Hard:
+def _resolved(question: Question, hard: GapLaw) -> GapLaw:
     own = (each.func(*map(question.resolved, each.args), evaluate=False) for each in hard.conditions)
     shared = (limit.resolved for limit in question.on_unknown(question.conditions))
     return replace(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from stabsym.theory.hard import tails
-from stabsym.theory.hard.distributions import Hard, K, p
+from stabsym.theory.hard.distributions import GapLaw, K, p
 from stabsym.theory.quantities import m
 
 _SMALLEST_CHANCE = 1e-290
@@ -33,7 +33,7 @@ class Proposal:
 NOTHING = Proposal(-math.inf, 0, 0, ())
 
 
-def propose(hard: Hard, known: dict[sp.Symbol, float], delta: float, spare: float, zooms: int) -> Proposal:
+def propose(hard: GapLaw, known: dict[sp.Symbol, float], delta: float, spare: float, zooms: int) -> Proposal:
     """The largest gap that is reached with odds that are 1 + `spare` times those of δ."""
     if not delta < 1:
         return NOTHING
@@ -49,7 +49,7 @@ def propose(hard: Hard, known: dict[sp.Symbol, float], delta: float, spare: floa
 
 @dataclass(frozen=True)
 class _Grid:
-    hard: Hard
+    hard: GapLaw
     known: dict[sp.Symbol, float]
     chance: float
     negligible: float

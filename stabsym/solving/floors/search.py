@@ -19,7 +19,7 @@ from stabsym.solving.floors.floor import LARGEST_SIZE, Floor, Witness, shortest_
 from stabsym.solving.floors.proposals import NOTHING, Proposal, propose
 from stabsym.solving.question import Question, Values
 from stabsym.theory.hard import tails
-from stabsym.theory.hard.distributions import Hard, K, p
+from stabsym.theory.hard.distributions import GapLaw, K, p
 from stabsym.theory.quantities import delta, epsilon, m
 
 _SPARES = (1e-7, 3e-4, 1e-2, 1.0)
@@ -48,7 +48,7 @@ def hardest_gaps(question: Question, points: Iterable[Mapping[sp.Symbol, float]]
 
 
 class _Search:
-    def __init__(self, question: Question, values: Values, hard: Hard) -> None:
+    def __init__(self, question: Question, values: Values, hard: GapLaw) -> None:
         self.hard, self.values = hard, values
         self.epsilon, self.delta = question.resolved(epsilon), question.resolved(delta)
         self.doubles = {symbol: float(min(value, Fraction(10) ** 300)) for symbol, value in values.items()}

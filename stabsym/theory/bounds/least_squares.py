@@ -14,10 +14,11 @@ from stabsym.proof import tails
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
+from stabsym.theory.kinds import Property
 from stabsym.theory.lemmas import least_squares as squares
 from stabsym.theory.lemmas import localisation
 from stabsym.theory.lemmas.geometry import begin_in_kernel_space, derive_shift, penalised_shift, shift, spread
-from stabsym.theory.lemmas.least_squares import LEAST_SQUARES, XI, T, centre_error
+from stabsym.theory.lemmas.least_squares import XI, T, centre_error
 from stabsym.theory.lemmas.localisation import largest_gap_tail
 from stabsym.theory.quantities import B, M, delta, kappa, lam, m
 from stabsym.theory.records import Bound
@@ -63,7 +64,7 @@ def derive_ridge_local() -> Derivation:
 RIDGE_LOCAL = Bound(
     "ridge-local",
     _gap(_RHO),
-    requires=(squares.LEAST_SQUARES,),
+    requires=(Property.LEAST_SQUARES,),
     title="the squared loss near the mean fit",
     source=f"model-derived, after {references.LIU.label}",
     derive=derive_ridge_local,
@@ -94,7 +95,7 @@ _EXPANDED = X <= _at_centre + 2 * n_xi * _away + _bend * _away**2
 
 def _begin(name: str, title: str) -> Derivation:
     d = begin(name, title)
-    d.suppose(LEAST_SQUARES)
+    d.suppose(Property.LEAST_SQUARES)
     d.glossary |= {
         centre_error: "the root mean square of e, the residual of ν, which minimises R(f) + λ‖f‖²",
         _largest: "|e| at any point",
@@ -220,7 +221,7 @@ def derive_ridge_moments() -> Derivation:
 RIDGE_MOMENTS = Bound(
     "ridge-moments",
     B**2 * (_AT_CENTRE + _ROOT_T**2 * ZETA**2 / m * (2 + _ROOT_T**2 * _BEND)),
-    requires=(LEAST_SQUARES,),
+    requires=(Property.LEAST_SQUARES,),
     title="the squared loss by its moments, for bounded labels",
     source=f"model-derived, after {references.SMALE.label} (not opened)",
     derive=derive_ridge_moments,

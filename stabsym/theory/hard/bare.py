@@ -8,7 +8,7 @@ from functools import cache
 
 import sympy as sp
 
-from stabsym.theory.hard.distributions import Hard, K, memorised, memoriser, p
+from stabsym.theory.hard.distributions import GapLaw, K, memorised, memoriser, p
 from stabsym.theory.kinds import Stability
 from stabsym.theory.quantities import M, beta, delta, m
 
@@ -34,30 +34,34 @@ def _capped(loss: sp.Expr) -> sp.Expr:
 
 
 @cache
-def memoriser_of(kind: Stability) -> Hard:
-    """For the training gap. A replacement is two removals. A fresh point is rarely the one removed."""
+def memoriser_of(kind: Stability) -> GapLaw:
+    """Return an algorithm with that kind of stability whose training gap is large.
+
+    A replacement is two removals, so remove-one stability allows 2β. In mean square a fresh point is rarely
+    the one removed, which allows M.
+    """
     if kind is Stability.MEAN_SQUARE:
         told = "The loss is M·1[the input is unseen], on more than (M/β)² inputs."
-        return Hard("memoriser", told, memorised(M, M), least_cloud=(M / beta) ** 2)
+        return GapLaw("memoriser", told, memorised(M, M), least_cloud=(M / beta) ** 2)
     if kind is Stability.REMOVE_ONE:
         told = (
             "The loss is g·1[the input is unseen] + (M − g)·type, with g = min(M, 2β). "
             "On any other number of points its first term is g/2."
         )
-        return Hard("memoriser", told, memorised(_capped(2 * beta), M))
+        return GapLaw("memoriser", told, memorised(_capped(2 * beta), M))
     return memoriser()
 
 
 @cache
-def counter_of(kind: Stability) -> Hard:
-    """For the leave-one-out gap. Replace-one stability says nothing about a sample of another size."""
+def counter_of(kind: Stability) -> GapLaw:
+    """Return an algorithm whose leave-one-out gap is large, because its loss depends on the sample's size."""
     gain = M if kind in (Stability.REPLACE_ONE, Stability.IN_EXPECTATION) else _capped(beta)
     told = "The loss is g·1[the sample has m points] + (M − g)·type, with g = "
-    return Hard("counter", told + ("M." if gain == M else "min(M, β)."), memorised(gain, M))
+    return GapLaw("counter", told + ("M." if gain == M else "min(M, β)."), memorised(gain, M))
 
 
 def code_of(kind: Stability) -> Planted:
-    """For the training gap, which spreads like β·ln(1/δ)/ln m here.
+    """Return an algorithm whose training gap spreads like β·ln(1/δ)/ln m.
 
     Two multisets of m field elements with the same first d − 1 elementary symmetric sums are equal, or differ
     in at least d places. The likeliest values of those sums have a probability of at least n^(1 − d) > δ.
@@ -75,7 +79,7 @@ def code_of(kind: Stability) -> Planted:
 
 
 def less_a_step(planted: Planted) -> Planted:
-    """A mean gap is at most β, and so is the loss at a codeword's own point once that is removed."""
+    """Lower what is attained by β, which bounds both the mean gap and the loss at a removed point."""
     return replace(planted, least=planted.least - _capped(beta))
 
 
@@ -93,13 +97,13 @@ JUMP = Planted(
 """For the leave-one-out gap, with stability in mean square."""
 
 
-def centred(hard: Hard) -> Hard:
-    """The gap less its mean, for a law that is linear in K."""
+def centred(hard: GapLaw) -> GapLaw:
+    """Return the law of the gap less its mean, for a law that is linear in K."""
     return replace(hard, law=hard.law - hard.law.xreplace({K: m * p}))
 
 
-def moment(hard: Hard, power: int) -> sp.Expr:
-    """E X or E X² with n inputs of each type, from below, for a law that is linear in K.
+def moment(hard: GapLaw, power: int) -> sp.Expr:
+    """Bound E X or E X² from below, with n inputs of each type, for a law that is linear in K.
 
     Such a law has the moments that it would have if K were its mean plus or minus its standard deviation.
     """

@@ -24,7 +24,7 @@ from stabsym.core.intervals import (
     iv,
     logarithm,
 )
-from stabsym.theory.hard.distributions import Hard, K, p
+from stabsym.theory.hard.distributions import GapLaw, K, p
 from stabsym.theory.quantities import m
 
 _MOST_BLOCKS = 2000
@@ -57,8 +57,8 @@ def _bisected(k: NDArray[np.float64], n: NDArray[np.float64], level: NDArray[np.
     return low.view(np.float64)
 
 
-def gap(hard: Hard, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
-    """The law on arrays, K and p among them. It promises no side."""
+def gap(hard: GapLaw, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
+    """Evaluate the law in doubles, on arrays of K, p and its other symbols."""
     return evaluate(hard.law, values)
 
 
@@ -75,13 +75,13 @@ class Failure:
 
 
 def confirm(
-    hard: Hard,
+    hard: GapLaw,
     values: Mapping[sp.Symbol, Fraction],
     epsilon: Fraction,
     delta: Fraction,
     largest_loss: Fraction,
 ) -> Failure | None:
-    """Proof that P(X > ε) > δ on a finite cloud, from the counts at and below `values[K]`, or None.
+    """Prove that P(X > ε) > δ on a finite cloud, from the counts up to `values[K]`, or return None.
 
     `values` also holds m, p, the shape and the learner's quantities. Nothing is assumed about how the law
     moves with K: a count at which it is not surely above ε is left out.
@@ -103,14 +103,14 @@ def confirm(
 
 
 def _digits(number: Fraction) -> int:
-    """A power of ten that is above it."""
+    """Return the exponent of a power of ten that is above the number."""
     return math.ceil(math.ceil(number).bit_length() * math.log10(2))
 
 
 def _blocks(
-    hard: Hard, values: Mapping[sp.Symbol, Fraction], epsilon: Fraction
+    hard: GapLaw, values: Mapping[sp.Symbol, Fraction], epsilon: Fraction
 ) -> Iterator[tuple[int, int, Interval, Interval]]:
-    """Ranges of K on which X > ε, from the top down, each with X's least excess and its own least chance."""
+    """Yield ranges of K on which X > ε, from the top, each with X's least excess and its least chance."""
     size, top = int(values[m]), int(values[K])
     box = {symbol: interval(value) for symbol, value in values.items()}
     one, zero, whole = logarithm(box[p]), logarithm(interval(1 - values[p])), iv.loggamma(size + 1)

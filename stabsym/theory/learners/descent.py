@@ -8,12 +8,12 @@ from stabsym.core.sentences import marked
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
-from stabsym.theory.kinds import Solver, Stability
-from stabsym.theory.quantities import Quantity, m
+from stabsym.theory.fits import Descent
+from stabsym.theory.kinds import Stability
+from stabsym.theory.quantities import L, Quantity, T, eta, m, s
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, averaged, begin, replaced
 
-L, s, eta, T = sp.symbols("L s eta T", positive=True)
 _PARAMETERS = (
     Quantity(L, "the loss's Lipschitz constant in the weights"),
     Quantity(s, "the loss's smoothness", (0.1, 1)),
@@ -71,7 +71,7 @@ GRADIENT_DESCENT = Learner(
     replace_one=L * _DRIFT,
     parameters=_PARAMETERS,
     conditions=(_SMALL_STEPS,),
-    fit=Solver.DESCENT,
+    fit=Descent(),
     title="full-batch gradient descent on a convex loss",
     assumptions=_ASSUMPTIONS,
     source=f"after {_SOURCE}",
@@ -86,7 +86,7 @@ SGD = Learner(
     in_expectation=L * _DRIFT,
     parameters=_PARAMETERS,
     conditions=(_SMALL_STEPS,),
-    fit=Solver.STOCHASTIC_DESCENT,
+    fit=Descent(batches="random"),
     title="stochastic gradient descent on a convex loss",
     assumptions=(*_ASSUMPTIONS, _DRAWS),
     source=_SOURCE,

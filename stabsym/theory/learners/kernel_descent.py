@@ -8,12 +8,13 @@ from stabsym.core.sentences import marked
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.theory import references
-from stabsym.theory.kinds import Solver, Stability
+from stabsym.theory.fits import Descent
+from stabsym.theory.kinds import Stability
 from stabsym.theory.learners import descent
-from stabsym.theory.learners.descent import GRADIENT_DESCENT, L, T, eta, s
-from stabsym.theory.learners.lipschitz import SIGMA, derive_slope, sigma
+from stabsym.theory.learners.descent import GRADIENT_DESCENT
+from stabsym.theory.learners.lipschitz import SIGMA, derive_slope
 from stabsym.theory.lemmas.geometry import SHIFT, SLOPE, begin_in_kernel_space, moved
-from stabsym.theory.quantities import kappa, m
+from stabsym.theory.quantities import L, T, eta, kappa, m, s, sigma
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, replaced
 
@@ -82,10 +83,10 @@ def derive_shift() -> Derivation:
 KERNEL_DESCENT = Learner(
     "kernel-descent",
     replace_one=sp.S(GRADIENT_DESCENT.replace_one).xreplace(_IN_THE_WEIGHTS),
-    provides={SLOPE.name: sigma, SHIFT.name: T * _STEP},
+    provides={SLOPE: sigma, SHIFT: T * _STEP},
     parameters=_PARAMETERS,
     conditions=(_SMALL_STEPS,),
-    fit=Solver.KERNEL_DESCENT,
+    fit=Descent(kernel=True),
     title="full-batch gradient descent on linear or kernel predictions",
     assumptions=_ASSUMPTIONS,
     source=f"after {references.HARDT.label}; how far f moves is model-derived",

@@ -8,7 +8,8 @@ from stabsym.core.sentences import marked
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
-from stabsym.theory.kinds import CONVEX, DERIVED, REGULARISED, Solver, Stability
+from stabsym.theory.fits import KernelMachine
+from stabsym.theory.kinds import Property, Stability
 from stabsym.theory.lemmas import geometry, localisation
 from stabsym.theory.lemmas.regularization import (
     KERNEL_ASSUMPTION,
@@ -22,11 +23,10 @@ from stabsym.theory.lemmas.regularization import (
     loss_change,
     point_bound,
 )
-from stabsym.theory.quantities import B, M, Quantity, kappa, lam
+from stabsym.theory.quantities import B, M, Quantity, kappa, lam, sigma
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, assume_bounded, loss
 
-sigma = sp.Symbol("sigma", positive=True)
 SIGMA = Quantity(sigma, "the loss's Lipschitz constant in the prediction", default=1)
 _slope = sp.Symbol("a", real=True)
 
@@ -60,7 +60,7 @@ def _begin(name: str, title: str) -> Derivation:
 def stability(kind: Stability) -> Derivation:
     name = "lipschitz-beta" if kind is Stability.REPLACE_ONE else "lipschitz-beta-remove-one"
     d = _begin(name, f"The {kind.phrase} of a kernel machine with a Lipschitz loss")
-    d.suppose(REGULARISED, CONVEX, KERNEL_ASSUMPTION)
+    d.suppose(Property.REGULARISED, Property.CONVEX, KERNEL_ASSUMPTION)
     (lipschitz,) = d.hypotheses
     slopes = [d.symbol("a_i", "the loss's slope at the point that leaves")]
     if kind is Stability.REPLACE_ONE:
@@ -83,7 +83,7 @@ def derive_slope() -> Derivation:
 @cache
 def largest_norm(name: str, at_zero: sp.Expr) -> Derivation:
     d = _begin(f"{name}-norm", f"How large a fit of {name} can be")
-    d.suppose(REGULARISED, CONVEX, KERNEL_ASSUMPTION)
+    d.suppose(Property.REGULARISED, Property.CONVEX, KERNEL_ASSUMPTION)
     (lipschitz,) = d.hypotheses
     idle = d.symbol("ell_0", "the loss of the zero function at any point")
     pull = d.symbol("P", "the mean of −slope·f_S(x_j) on the sample")
@@ -130,7 +130,7 @@ def any_moment() -> Derivation:
 @cache
 def own_moment(name: str, at_zero: sp.Expr) -> Derivation:
     d = _begin(f"{name}-own-moment", f"The mean square of the loss of {name}")
-    d.suppose(REGULARISED, CONVEX, KERNEL_ASSUMPTION)
+    d.suppose(Property.REGULARISED, Property.CONVEX, KERNEL_ASSUMPTION)
     (lipschitz,) = d.hypotheses
     idle = d.symbol("ell_0", "the loss of the zero function at any point")
     trained = d.symbol("R_m", "the training error", nonnegative=True)
@@ -158,7 +158,7 @@ def own_moment(name: str, at_zero: sp.Expr) -> Derivation:
 
 
 def _machine(
-    name: str, title: str, loss_name: str, at_zero: sp.Expr, solver: Solver, *attainable_if: sp.Rel
+    name: str, title: str, loss_name: str, at_zero: sp.Expr, scored_by: str, *attainable_if: sp.Rel
 ) -> Learner:
     return Learner(
         name,
@@ -168,15 +168,9 @@ def _machine(
         loss_at_zero=sigma * at_zero,
         attainable_if=attainable_if,
         parameters=(SIGMA,),
-        provides={
-            REGULARISED: True,
-            CONVEX: True,
-            **localisation.penalised_provides(sigma, geometry.CONVEX_SPREAD),
-            geometry.CAPACITY.name + DERIVED: _capacity(at_zero),
-            geometry.MOMENT.name: M**2,
-            geometry.MOMENT.name + DERIVED: _moment(at_zero),
-        },
-        fit=solver,
+        fit=KernelMachine(scored_by),
+        provides={**localisation.penalised_provides(sigma, geometry.CONVEX_SPREAD), geometry.MOMENT: M**2},
+        sharper={geometry.CAPACITY: _capacity(at_zero), geometry.MOMENT: _moment(at_zero)},
         title=title,
         assumptions=(
             marked(
@@ -215,15 +209,15 @@ SVM = _machine(
     "the support vector classifier",
     "the hinge loss on labels ±1",
     sp.S.One,
-    Solver.HINGE,
+    "hinge",
     _HINGE_ATTAINS,
 )
-SVR = _machine("svr", "support vector regression", "the absolute or ε-insensitive loss", B, Solver.ABSOLUTE)
+SVR = _machine("svr", "support vector regression", "the absolute or ε-insensitive loss", B, "absolute")
 LOGISTIC = _machine(
     "logistic",
     "kernel logistic regression",
     "the logistic loss on labels ±1",
     sp.log(2),
-    Solver.LOGISTIC,
+    "logistic",
     _LOGISTIC_ATTAINS,
 )

@@ -7,7 +7,8 @@ import sympy as sp
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
-from stabsym.theory.kinds import DERIVED, REGULARISED, Solver, Stability
+from stabsym.theory.fits import KernelMachine
+from stabsym.theory.kinds import Stability
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
 from stabsym.theory.lemmas import least_squares as squares
 from stabsym.theory.lemmas.geometry import CAPACITY, begin_in_kernel_space, worst_mean
@@ -151,13 +152,9 @@ RIDGE = Learner(
     remove_one=loss_change(_SLOPE, Stability.REMOVE_ONE),
     loss_bound=LOSS_BOUND,
     loss_at_zero=B**2,
-    provides={
-        REGULARISED: True,
-        squares.LEAST_SQUARES: True,
-        **penalised_provides(_SLOPE, squares.SQUARED_SPREAD),
-        CAPACITY.name + DERIVED: _CAPACITY,
-    },
-    fit=Solver.LEAST_SQUARES,
+    fit=KernelMachine("squared"),
+    provides=penalised_provides(_SLOPE, squares.SQUARED_SPREAD),
+    sharper={CAPACITY: _CAPACITY},
     title="the regularization network: kernel ridge regression",
     assumptions=(LEAST_SQUARES_ASSUMPTION, KERNEL_ASSUMPTION),
     source=f"{references.PAPER.label}, Theorem 4, with κ² for κ",

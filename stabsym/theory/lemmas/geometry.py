@@ -9,7 +9,7 @@ import sympy as sp
 
 from stabsym.core.sentences import marked
 from stabsym.proof.derivation import Derivation
-from stabsym.theory.kinds import CONVEX, REGULARISED, Stability
+from stabsym.theory.kinds import Property, Stability
 from stabsym.theory.lemmas.regularization import conclude_norm_change, g_norm, norm_change
 from stabsym.theory.quantities import M, Quantity, lam, m
 from stabsym.theory.records import Proof
@@ -64,7 +64,7 @@ def derive_shift(family: str, derive_slope: Proof) -> Derivation:
     d.glossary[g_norm] = "the norm of g, the minimiser without the i-th loss less f_S"
     steep = d.recall(derive_slope())
     if not d.suppositions:  # That the learner is least squares would say more.
-        d.suppose(REGULARISED, CONVEX)
+        d.suppose(Property.REGULARISED, Property.CONVEX)
     limit, at_point = steep.statement.rhs, d.symbol("a_i", "the loss's slope at the point that leaves")
     bounded = d.cite(Theorem.INSTANCE, abs(at_point) <= limit, steep)
     near = conclude_norm_change(d, [at_point], limit, bounded)
@@ -79,7 +79,7 @@ CONVEX_SPREAD = M / lam
 @cache
 def convex_spread() -> Derivation:
     d = begin_in_kernel_space("convex-spread", "How far several points move a fit with a convex loss")
-    d.suppose(REGULARISED, CONVEX)
+    d.suppose(Property.REGULARISED, Property.CONVEX)
     bounded = assume_bounded(d)
     count = d.symbol("d", "the number of points in which S and S′ differ", positive=True)
     rise = d.symbol("U", "how much higher the objective of S is at f_S′ than at f_S")

@@ -8,13 +8,12 @@ from functools import cache
 
 import sympy as sp
 
-from stabsym.core.sentences import marked
 from stabsym.proof.derivation import Derivation
+from stabsym.theory.kinds import Property
 from stabsym.theory.lemmas.geometry import apart, begin_in_kernel_space, steepness
 from stabsym.theory.quantities import M, kappa, lam, m
 from stabsym.theory.setting import Theorem, assume_bounded
 
-LEAST_SQUARES = marked("it minimises the mean squared error plus $λ‖f‖²$")
 """A property that a learner may provide."""
 SQUARED_SLOPE = 2 * sp.sqrt(M)
 """Of r², where r² ≤ M."""
@@ -30,7 +29,7 @@ T = "T is the expectation of φ ⊗ φ less its sample mean"
 @cache
 def derive_slope() -> Derivation:
     d = begin_in_kernel_space("squared-slope", "The slope of the squared loss")
-    d.suppose(LEAST_SQUARES)
+    d.suppose(Property.LEAST_SQUARES)
     r = d.symbol("r", "the residual of any output at any point")
     bounded = d.cite(Theorem.INSTANCE, r**2 <= M, assume_bounded(d))
     derivative = d.cite(Theorem.INSTANCE, sp.Eq(steepness, abs(sp.diff(r**2, r))), why="The loss is r².")
@@ -41,7 +40,7 @@ def derive_slope() -> Derivation:
 @cache
 def derive_spread() -> Derivation:
     d = begin_in_kernel_space("squared-spread", "How far several points move a least-squares fit")
-    d.suppose(LEAST_SQUARES)
+    d.suppose(Property.LEAST_SQUARES)
     count = d.symbol("d", "the number of points in which S and S′ differ", positive=True)
     own = d.symbol("r", "at a point of one sample alone, the residual of that sample's fit")
     other = d.symbol("rprime", "the residual of the other fit there")
@@ -76,7 +75,7 @@ def in_a_ball() -> Derivation:
         reach: "κ times the radius",
         residual: "a bound on n_e",
     }
-    d.suppose(LEAST_SQUARES)
+    d.suppose(Property.LEAST_SQUARES)
     d.constants.add(residual)
     fits = d.assume(centre_error <= residual, "The centre fits the labels this well.")
     noise = d.symbol("mu_xi", f"E ‖ξ‖, where {XI}", nonnegative=True)
