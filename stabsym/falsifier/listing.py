@@ -14,7 +14,7 @@ from stabsym.theory.fits import KernelMachine
 from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
 from stabsym.theory.learners.ridge import RIDGE
-from stabsym.theory.library import Library
+from stabsym.theory.library import Library, builtin
 from stabsym.theory.losses import LOSSES
 from stabsym.theory.pairing import objection
 from stabsym.theory.quantities import BETA
@@ -139,20 +139,28 @@ def _stated_by(learner: Learner) -> Iterator[Claim]:
 
 
 def _runnable(claim: Claim) -> Claim:
-    """Drop the subjects that cannot be fitted, and allow for those that are a user's own function."""
+    """Drop the subjects that cannot be fitted, and allow for what a user's own learners need."""
     reasons = [_why_not_fitted(subject.learner) if subject.learner else "" for subject in claim.subjects]
     kept = tuple(subject for subject, reason in zip(claim.subjects, reasons, strict=True) if not reason)
-    users = [subject.learner for subject in kept if subject.learner and callable(subject.fit)]
+    learners = [subject.learner for subject in kept if subject.learner]
+    # A user's own function is never given an empty sample.
+    spared = claim.measurement.removes and any(callable(each.fit) for each in learners)
+    unread = (*claim.unread, *(words for each in learners for words in _unread_assumptions(each)))
     return replace(
         claim,
         subjects=kept,
-        # A user's fit is never given an empty sample.
-        least_m=max(claim.least_m, 2 if users and claim.measurement.removes else 1),
-        unread=tuple(
-            dict.fromkeys([*claim.unread, *(words for each in users for words in each.assumptions)])
-        ),
+        least_m=max(claim.least_m, 2 if spared else 1),
+        unread=tuple(dict.fromkeys(unread)),
         obstacle="" if kept else next(iter(reasons), claim.obstacle),
     )
+
+
+def _unread_assumptions(learner: Learner) -> list[str]:
+    """Return its assumptions in words, apart from a built-in learner's, which that fit's cases all meet."""
+    met = {
+        words for ours in builtin().learners.values() if ours.fit == learner.fit for words in ours.assumptions
+    }
+    return [words for words in learner.assumptions if words not in met]
 
 
 def _why_not_fitted(learner: Learner) -> str:

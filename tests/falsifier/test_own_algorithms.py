@@ -137,6 +137,12 @@ def test_a_case_that_may_break_an_assumption_in_words_refutes_nothing():
     assert finding("beta", assumptions="No label is negative.").verdict == "survived"
 
 
+def test_an_assumption_in_words_counts_for_a_known_algorithm_too():
+    machine = {"fit": stabsym.KernelMachine("squared"), "loss": None, "loss_bound": "B^2"}
+    assert finding("loss-bound", **machine).verdict == "refuted"
+    assert finding("loss-bound", **machine, assumptions="Every label is 0.").verdict == "inconclusive"
+
+
 @pytest.mark.parametrize("name", ["x", "left", "fit", "q", "mp"])
 def test_a_parameter_may_have_a_name_that_the_search_uses_itself(name):
     def scaled(X, y, **settings):
