@@ -67,6 +67,7 @@ def with_quantities(command: Command, arguments: Sequence[str]) -> Command:
 
 
 def single(lists: Lists) -> dict[str, Any]:
+    """Return each quantity's one value. Raise InputError for a list."""
     for name, values in lists.items():
         if len(values) > 1:
             raise InputError(f"{name} has several values, and only solve and optimize make tables. Give one.")

@@ -22,7 +22,7 @@ Interval: TypeAlias = Any
 
 
 class _Precision(threading.local):
-    """In place of the one-item list in which mpmath keeps a context's precision."""
+    """A precision for each thread, in place of the one-item list in which an mpmath context keeps it."""
 
     bits = 53
 
@@ -89,6 +89,7 @@ def interval(value: Fraction | int) -> Interval:
 
 
 def fraction(point: Interval) -> Fraction:
+    """Return an end of an interval exactly. Raise Unsure if it is too long to write out."""
     if point != 0 and not abs(iv.mag(point)) < _MAX_EXACT_BITS:
         raise Unsure
     return Fraction(*map(int, to_rational(point._mpi_[0])))
@@ -122,7 +123,7 @@ def exponential(argument: Interval) -> Interval:
 
 @lru_cache(maxsize=4096)
 def less_one(expression: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
-    """c and y, if it is c·(exp(y) − 1). Taken term by term, that cancels where y is small."""
+    """Return c and y if a sum is c·(exp(y) − 1), which cancels for a small y when taken term by term."""
     if len(expression.args) != 2:
         return None
     other, term = sorted(expression.args, key=sp.count_ops)
@@ -136,7 +137,7 @@ def _common(one: Interval, other: Interval) -> Interval:
 
 
 def _widened(value: Interval) -> Interval:
-    """mpmath's exp and log now and then miss the true value by a unit in the last place."""
+    """Widen a result of mpmath's exp or log, which can miss the true value by a unit in the last place."""
     return value * (1 + iv.mpf([-4, 4]) * iv.eps)
 
 
@@ -336,7 +337,7 @@ class Enclosure:
         return _raised(abs(scale), q) * iv.mpf([fewest.a, most.b])
 
     def live_branches(self, cases: sp.Piecewise | sp.Min | sp.Max) -> list[sp.Expr]:
-        """The branches that can apply somewhere in the box."""
+        """Return the branches that can apply somewhere in the box."""
         if not isinstance(cases, sp.Piecewise):
             whole = self(cases)
             return [part for part in cases.args if self(part).a <= whole.b and self(part).b >= whole.a]
@@ -350,7 +351,7 @@ class Enclosure:
         raise Unsure
 
     def slope(self, expression: sp.Expr, variable: sp.Symbol) -> Interval:
-        """An enclosure of the derivative; everything, where the expression may jump or bend."""
+        """Enclose the derivative. It is EVERYTHING where the expression may jump or bend."""
         if not expression.has(variable):
             return ZERO
         arguments = expression.args
@@ -401,19 +402,20 @@ class Enclosure:
 
 
 def slack(condition: sp.Rel) -> sp.Expr:
-    """Positive where an inequality holds, and negative where it fails."""
+    """Return a formula that is positive where an inequality holds, and negative where it fails."""
     if not hasattr(condition, "gts"):
         raise InputError(f"stabsym cannot decide the condition {condition}. Write it as one inequality.")
     return condition.gts - condition.lts
 
 
 def enclose(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction], bits: int = GUARD_BITS) -> Interval:
+    """Enclose an expression at exact values. Raise Unsure if it may be undefined there."""
     iv.prec = bits
     return Enclosure({symbol: interval(value) for symbol, value in values.items()})(expression)
 
 
 def upper_float(expression: sp.Expr, values: Mapping[sp.Symbol, float | Fraction]) -> float:
-    """The expression's value, rounded up. A float in `values` counts as exactly what is stored."""
+    """Return the expression's value, rounded up. A float in `values` counts as exactly what is stored."""
     exactly = {
         symbol: Fraction(value) if isinstance(value, float) else exact(value, symbol.name)
         for symbol, value in values.items()
@@ -422,7 +424,7 @@ def upper_float(expression: sp.Expr, values: Mapping[sp.Symbol, float | Fraction
 
 
 def exactly(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction]) -> sp.Expr:
-    """With the values put in as rationals, which settles the ties that intervals cannot."""
+    """Put the values in as rationals, which settles the ties that intervals cannot."""
     rationals = {symbol: sp.Rational(value) for symbol, value in values.items()}
     for part in expression.atoms(sp.Pow, sp.exp):
         if not part.exp.is_Rational and not abs(enclose(part.exp, values)).b < 10_000:
@@ -431,7 +433,7 @@ def exactly(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction]) -> sp.Exp
 
 
 def is_met(condition: sp.Rel, values: Mapping[sp.Symbol, Fraction]) -> bool:
-    """Whether it surely holds. One that is undefined or cannot be decided does not."""
+    """Whether a condition surely holds. One that is undefined or cannot be decided does not."""
     difference = condition.lhs - condition.rhs
     with suppress(Unsure, TypeError):  # SymPy raises the second when it compares 1/0.
         if 0 not in (value := enclose(difference, values)):

@@ -1,6 +1,6 @@
 """Advice for a target that is out of reach or an answer that is vacuous, and notes on gaps that never vanish.
 
-A number is advised only after the search has found that, with it, the question has an answer.
+A number is advised only once it is certain that, with it, the question has an answer that says something.
 """
 
 import math
@@ -13,7 +13,7 @@ from itertools import pairwise
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.intervals import EVERYTHING, Interval, Unsure, enclose, fraction
+from stabsym.core.intervals import EVERYTHING, GUARD_BITS, Interval, Unsure, enclose, fraction
 from stabsym.core.notation import letter, text
 from stabsym.core.numbers import DOWN, UP, rounded, written
 from stabsym.solving.exact.answers import Answer, Outcome, answer, target
@@ -24,6 +24,8 @@ from stabsym.theory.quantities import delta, epsilon, lam, m
 USUAL_DELTA = Fraction(1, 20)
 _FAR = 10**9
 """At 10 to this power, a gap is as good as at its limit."""
+_AT_LIMIT = Fraction(10) ** 300
+"""Stands for the place of a least gap that is only a limit."""
 _ROOM = Fraction(11, 10)
 """An ε is advised this many times above the least gap, at which the answer would be extreme."""
 
@@ -55,7 +57,7 @@ def explained(question: Question, found: Answer, values: Values) -> Answer:
         limit = _limit(inequality, gap)
         finding = f"As {name} grows the gap {_trend(limit)}"
         if 0 <= limit.a and limit.b <= least.b:
-            finding, place, least = f"{finding}.", Fraction(10) ** 300, limit
+            finding, place, least = f"{finding}.", _AT_LIMIT, limit
         else:
             finding += ", and it never gets down to ε."
     cures = _cures(posed, values, place, least)
@@ -67,7 +69,7 @@ def _cures(posed: PosedBound, values: Values, place: Fraction, least: Interval) 
     cures, variable = [], posed.question.variable
     with suppress(Unsure):
         larger = Fraction(rounded(fraction(least.b) * (1 if variable == delta else _ROOM), 3, UP))
-        if _is_useful(posed, {**values, epsilon: larger}):
+        if _is_useful(posed, {**values, epsilon: larger}, is_met=place != _AT_LIMIT):
             cures.append(f"ε to {written(larger)}")
     size = m in values and _lasting_size(posed, {**values, variable: place})
     if size and size > values[m]:
@@ -80,10 +82,16 @@ def _cures(posed: PosedBound, values: Values, place: Fraction, least: Interval) 
     return f"{opening} {', or '.join(cures)}."
 
 
-def _is_useful(posed: PosedBound, values: Values) -> bool:
-    question = posed.question
-    if (limit := _vacuous_from(question, values)) and values[epsilon] >= limit:
-        return False
+def _is_useful(posed: PosedBound, values: Values, is_met: bool) -> bool:
+    """Whether the answer would not be vacuous. With `is_met`, some value is known to meet the target."""
+    question, inequality = posed.question, target(posed, values)
+    if question.vacuous_from.free_symbols <= {question.variable, *values}:
+        lowest = 1 if isinstance(inequality.grid, Integers) else inequality.grid.power_of_ten(-MAX_EXPONENT)
+        with suppress(Unsure):
+            anywhere = inequality.at(lowest, inequality.grid.power_of_ten(MAX_EXPONENT), GUARD_BITS)
+            room = anywhere(question.vacuous_from - epsilon)
+            if room.b <= 0 or (room.a > 0 and is_met and not question.checked_at_answer):
+                return bool(room.a > 0)
     found = answer(posed, values, 15)
     if found.safe is None or found.vacuous:
         return False

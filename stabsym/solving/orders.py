@@ -6,7 +6,7 @@ from itertools import pairwise
 import sympy as sp
 
 from stabsym.core.intervals import GUARD_BITS, Enclosure, Unsure, iv
-from stabsym.solving.exact.tails import Order, Tail
+from stabsym.solving.exact.tails import Asymptotics, Order
 from stabsym.theory.quantities import delta, lam, m
 
 a = sp.Symbol("a", nonnegative=True)
@@ -31,7 +31,7 @@ class Rate:
 
 
 def rate(name: str, gap: sp.Expr) -> Rate:
-    """Every other quantity is held fixed."""
+    """Find how a gap's order in m depends on a, where λ = m^(−a) and every other quantity is fixed."""
     constants = gap.free_symbols - {m, lam}
     if any(power.exp.free_symbols & constants and power.base.has(m, lam) for power in gap.atoms(sp.Pow)):
         return Rate(name)  # The order depends on a quantity that has no value.
@@ -70,7 +70,7 @@ def rate(name: str, gap: sp.Expr) -> Rate:
 
 
 def fails_for_good(guard: sp.Expr) -> bool:
-    """Whether it is negative at every large m, whatever the other quantities are."""
+    """Whether a guard is negative at every large m, whatever the other quantities are."""
     try:
         return bool(_far_out(_any_values(guard.free_symbols - {m}), {}).signed(guard).b < 0)
     except Unsure:
@@ -78,7 +78,7 @@ def fails_for_good(guard: sp.Expr) -> bool:
 
 
 def _some_values(constants: set[sp.Symbol]) -> Enclosure:
-    """With no branch, an order depends on the constants only if they cancel. These are unlikely to."""
+    """Pick constants that are unlikely to cancel. With no branch, nothing else can change an order."""
     iv.prec = 2 * GUARD_BITS
     values = {symbol: iv.sqrt(iv.mpf(5 + 2 * place)) for place, symbol in enumerate(sp.ordered(constants))}
     return Enclosure(values | {delta: 1 / iv.sqrt(101)})
@@ -91,8 +91,8 @@ def _any_values(constants: set[sp.Symbol]) -> Enclosure:
     )
 
 
-def _far_out(values: Enclosure, companions: dict[sp.Symbol, Order]) -> Tail:
-    return Tail(m, (iv.mpf(10) ** 10**9).a, values, companions)
+def _far_out(values: Enclosure, companions: dict[sp.Symbol, Order]) -> Asymptotics:
+    return Asymptotics(m, (iv.mpf(10) ** 10**9).a, values, companions)
 
 
 def _joined(lines: list[sp.Expr], kinks: list[sp.Expr]) -> sp.Expr:

@@ -21,7 +21,7 @@ BoundChoice = str | Bound | Sequence[str | Bound] | None
 
 
 def named_quantities(arguments: Mapping[str, object]) -> dict[str, object]:
-    """Python's keywords under the quantities' own names. `lambda` is reserved there."""
+    """Rename Python's keywords to the quantities' own names, as `lam` to `lambda`, and drop any None."""
     given = [(KEYWORDS.get(name, name), value) for name, value in arguments.items() if value is not None]
     if len(dict(given)) < len(given):
         raise InputError(f"Two of {', '.join(arguments)} are the same quantity. Give it once.")
@@ -37,7 +37,7 @@ def ask(
     loss: str | None = None,
     theory: Theory = None,
 ) -> Question:
-    """A question that `given`, its numbers and schedules, settles with nothing missing or left over."""
+    """Pose a question for given numbers and schedules. Raise InputError if one is missing or left over."""
     library = load_library(theory)
     question = pose(unknown, given, bound, learner, beta, loss, library, formulas_among(given))
     require_no_surplus(question, question.given, library)
@@ -67,7 +67,10 @@ def pose(
     theory: Theory = None,
     schedules: Mapping[str, object] | None = None,
 ) -> Question:
-    """A question whose learner and bounds go together. Of the names in `given`, some may have `schedules`."""
+    """Choose a learner and bounds that go together, knowing only which quantities are given.
+
+    `schedules` has the formulas of those that are not numbers. `ask` also checks that none is missing.
+    """
     library, unknown = load_library(theory), KEYWORDS.get(unknown, unknown)
     chosen = _named_bounds(library, bound)
     is_wanted = any(each is not None for each in (learner, beta, loss))
@@ -105,6 +108,7 @@ def pose(
 
 
 def require_no_surplus(question: Question, given: Set[str], library: Library) -> None:
+    """Refuse a given quantity that plays no part, since it is likely a mistake."""
     mentioned = question.mentioned()
     if {"M", "B"} <= given and "B" not in mentioned and question.learner and question.learner.loss_bound:
         raise InputError(
@@ -144,7 +148,7 @@ def _with_usable_bounds(question: Question) -> Question:
 
 
 def _with_unknown(question: Question) -> Question:
-    """With the bounds that depend on the unknown. A gap can be met without depending on m, or on ε."""
+    """Keep the bounds that depend on the unknown. For m and ε, even a constant gap has an answer."""
     variable = question.variable
     for limit in (limit for bound in question.bounds for limit in question.posed(bound).limits):
         if isinstance(limit.resolved, sp.Eq):
@@ -225,7 +229,7 @@ def _require_clipping(
 
 
 def _involves_a_learner(bounds: Sequence[Bound], names: Collection[str], is_wanted: bool) -> bool:
-    """A bound with no β still takes its M from the learner, if a label bound stands in for it."""
+    """Whether the question needs a learner. A bound with no β does if its M must follow from B."""
     if all(bound.needs is None for bound in bounds):
         if is_wanted:
             raise InputError(f"{bounds[0].name} is about no learner. Leave out {_learner_arguments()}.")
@@ -298,7 +302,7 @@ def _bounds(library: Library, chosen: tuple[Bound, ...], learner: Learner | None
 
 
 def _without_cancellation(stability: sp.Expr) -> sp.Expr:
-    """Intervals cannot see that 1/m − 1/(m + 1) is small. Factoring a short formula is quick."""
+    """Factor a short β that subtracts, since intervals cannot see that 1/m − 1/(m + 1) is small."""
     short = sp.count_ops(stability) <= 20 and all(
         power.exp.is_number and abs(power.exp) <= 3 for power in stability.atoms(sp.Pow)
     )

@@ -435,6 +435,7 @@ def _is_negative(expression: sp.Expr, values: Values) -> bool:
 
 
 def flag(name: str) -> str:
+    """Return a quantity's option on the command line."""
     return "--norm" if name == "N" else f"--{name}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from reprlib import repr as shortened
 
@@ -21,6 +22,8 @@ _SHORT_POWER = 4
 
 @dataclass(frozen=True)
 class Schedule:
+    """A quantity that is given as a formula in the others."""
+
     quantity: Quantity
     formula: sp.Expr
     written: str
@@ -35,6 +38,7 @@ class Schedule:
 
 
 def formulas_among(given: Mapping[str, object]) -> dict[str, object]:
+    """Select the given values that are formulas, and not numbers or arrays."""
     return {
         name: value
         for name, value in given.items()
@@ -44,7 +48,7 @@ def formulas_among(given: Mapping[str, object]) -> dict[str, object]:
 
 
 def read_schedule(quantity: Quantity, given: object, quantities: Mapping[str, Quantity]) -> Schedule:
-    """A whole quantity is the formula rounded up."""
+    """Parse a quantity's formula. For a whole quantity it is rounded up."""
     written = text(given) if isinstance(given, sp.Expr) else str(given).strip()
     try:
         formula = as_formula(given, {name: each.symbol for name, each in quantities.items()})
@@ -62,7 +66,7 @@ def read_schedule(quantity: Quantity, given: object, quantities: Mapping[str, Qu
 def substituted(formula: sp.Basic, definitions: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
     """Put the definitions into a formula. A large power that they make is left unevaluated."""
     powers = {}
-    for power in formula.atoms(sp.Pow) if definitions else ():
+    for power in _symbolic_powers(formula) if definitions else ():
         if power.exp.has(*definitions) and (exponent := substituted(power.exp, definitions)).is_Rational:
             base, longest = substituted(power.base, definitions), max(abs(exponent.p), exponent.q)
             if longest > _SHORT_POWER if base.is_number else abs(exponent) > MAX_EXPONENT:
@@ -70,8 +74,13 @@ def substituted(formula: sp.Basic, definitions: Mapping[sp.Symbol, sp.Expr]) -> 
     return formula.xreplace({**definitions, **powers})
 
 
+@lru_cache(maxsize=4096)
+def _symbolic_powers(formula: sp.Basic) -> list[sp.Pow]:
+    return [power for power in formula.atoms(sp.Pow) if not power.exp.is_number]
+
+
 def expanded(definitions: Mapping[sp.Symbol, sp.Expr]) -> dict[sp.Symbol, sp.Expr]:
-    """Each definition with the others put in."""
+    """Put the definitions into each other. Raise InputError if they form a circle or grow too long."""
     graph = {symbol: formula.free_symbols & definitions.keys() for symbol, formula in definitions.items()}
     try:
         order = list(TopologicalSorter(graph).static_order())

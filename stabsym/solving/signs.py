@@ -23,7 +23,8 @@ class Trend(IntEnum):
     RISES = 1
 
 
-def on_domain(formula: sp.Expr, whole: Iterable[sp.Symbol] = ()) -> sp.Expr:
+@lru_cache(maxsize=4096)
+def on_domain(formula: sp.Expr, whole: frozenset[sp.Symbol] = frozenset()) -> sp.Expr:
     """Rewrite a formula in symbols whose signs say that 0 < δ < 1, and that m and the `whole` are ≥ 1."""
     counts = {symbol: 1 + _more(symbol) for symbol in (m, *whole)}
     inside = formula.xreplace(

@@ -380,6 +380,7 @@ class Solution(Result):
 
 
 def window_words(question: Question, window: tuple[float, float]) -> str:
+    """Say for which values of the unknown a bound holds."""
     return f"only for {letter(question.variable.name)} from {window[0]:,} to {window_end(window)}"
 
 
@@ -389,4 +390,5 @@ def window_end(window: tuple[float, float]) -> str:
 
 
 def shown_value(answer: Answer) -> str:
+    """Write an answer's value for people, rounded to the safe side."""
     return f"{answer.value:,}" if isinstance(answer.value, int) else answer.safe or "none"

@@ -13,7 +13,7 @@ from stabsym import solve
 from stabsym.core.double_doubles import Ball, Balls
 from stabsym.core.floats import Boxes, bracket
 from stabsym.core.intervals import Enclosure, enclose, fraction, iv, upper_float
-from stabsym.solving.exact.tails import Tail
+from stabsym.solving.exact.tails import Asymptotics
 from stabsym.theory.quantities import LEVELS, M, m
 
 EXPRESSIONS = [
@@ -38,7 +38,7 @@ def at(expression, point):
 @pytest.mark.parametrize("expression", EXPRESSIONS, ids=str)
 def test_tails_hold_every_value(expression):
     iv.prec = 128
-    tail = Tail(m, iv.mpf(100), Enclosure({}))(expression)
+    tail = Asymptotics(m, iv.mpf(100), Enclosure({}))(expression)
     assert all(at(expression, point) in tail for point in (101, 129, 10**3, 10**9, 10**39))
 
 

@@ -40,7 +40,10 @@ def degrees(formula: sp.Basic) -> Counter[sp.Expr]:
 
 
 def _degrees_of_value(part: sp.Basic) -> Counter[sp.Expr]:
-    """The key 10 counts the decades of the constants. What exp loses to underflow is too small to matter."""
+    """Return the power of each symbol in a part's value, and under the key 10 the decades of its constants.
+
+    An exp counts for nothing: within DECADES, what it loses to underflow is far below any ε.
+    """
     if part.is_Symbol:
         return Counter({part: 1})
     if part.is_Rational:

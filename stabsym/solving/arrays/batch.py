@@ -23,7 +23,7 @@ _SMALLEST = 1e-300
 
 
 @dataclass(frozen=True)
-class Columns:
+class Inputs:
     """The given numbers in some rows, as flat arrays. A scalar stays a scalar."""
 
     doubles: dict[sp.Symbol, Floats]
@@ -101,10 +101,10 @@ class Batch:
             for row in np.flatnonzero(is_found & ~is_sure):
                 question.require_attainable(self.exact(row), Fraction(answers[row]))
 
-    def doubles(self, rows: slice | Rows) -> Columns:
-        return Columns({symbol: each[rows] if each.ndim else each for symbol, each in self.columns.items()})
+    def doubles(self, rows: slice | Rows) -> Inputs:
+        return Inputs({symbol: each[rows] if each.ndim else each for symbol, each in self.columns.items()})
 
-    def fine(self, rows: Rows) -> Columns:
+    def fine(self, rows: Rows) -> Inputs:
         """Read the rows again, as double-doubles."""
         doubles, balls = self.doubles(rows).doubles, {}
         for name, array in self._originals.items():
@@ -115,7 +115,7 @@ class Batch:
                 if elements.dtype == np.float64
                 else Ball.of_fractions(list(map(quantity.read, elements)))
             )
-        return Columns(doubles, balls)
+        return Inputs(doubles, balls)
 
     def exact(self, row: Any) -> dict[sp.Symbol, Fraction]:
         return self._question.read({name: array.flat[row] for name, array in self._originals.items()})

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from stabsym.core.double_doubles import Ball
 from stabsym.core.floats import Floats, bracket
 from stabsym.core.intervals import slack
-from stabsym.solving.arrays.batch import Columns, Rows
+from stabsym.solving.arrays.batch import Inputs, Rows
 from stabsym.solving.arrays.searches import (
     FAILS,
     FAR,
@@ -65,7 +65,7 @@ class Found(NamedTuple):
         )
 
 
-Route = Callable[[Columns], Found]
+Route = Callable[[Inputs], Found]
 
 
 @lru_cache(maxsize=256)
@@ -108,8 +108,8 @@ def _cost(gap: sp.Expr, values: dict[sp.Symbol, Floats]) -> Floats:
     return np.where(high - low <= TOLERANCE * low, high, np.nan)
 
 
-def _closed(form: ClosedForm, least_m: int | None, columns: Columns) -> Found:
-    low, high = columns.bracket(form.expanded)
+def _closed(form: ClosedForm, least_m: int | None, inputs: Inputs) -> Found:
+    low, high = inputs.bracket(form.expanded)
     if least_m is None:
         found = np.where(high - low <= 0.9 * TOLERANCE * low + 2 * _TINIEST, _double(high, np.inf), np.nan)
     else:
@@ -120,34 +120,34 @@ def _closed(form: ClosedForm, least_m: int | None, columns: Columns) -> Found:
             | ((low >= EXACT_BELOW) & (high < low * (1 + WHOLE_TOLERANCE)))
         )
         found = np.where(settled, _size(least, np.inf), np.nan)
-    found = _if_feasible(form, found, columns)
+    found = _if_feasible(form, found, inputs)
     return Found(found, found)
 
 
-def _if_feasible(form: ClosedForm, found: Floats, columns: Columns) -> Floats:
+def _if_feasible(form: ClosedForm, found: Floats, inputs: Inputs) -> Floats:
     if form.condition is sp.true:
         return found
-    below, above = columns.bracket(slack(form.condition).xreplace(form.where))
+    below, above = inputs.bracket(slack(form.condition).xreplace(form.where))
     return np.where(below > 0, found, np.where(above < 0, np.inf, np.nan))
 
 
-def _closed_optimum(form: ClosedForm, gap: sp.Expr, columns: Columns) -> Found:
-    return _priced(_closed(form, None, columns).value, gap, columns)
+def _closed_optimum(form: ClosedForm, gap: sp.Expr, inputs: Inputs) -> Found:
+    return _priced(_closed(form, None, inputs).value, gap, inputs)
 
 
-def _priced(optimum: Floats, gap: sp.Expr, columns: Columns) -> Found:
-    return Found(optimum, _cost(gap, columns.doubles | {lam: optimum}))
+def _priced(optimum: Floats, gap: sp.Expr, inputs: Inputs) -> Found:
+    return Found(optimum, _cost(gap, inputs.doubles | {lam: optimum}))
 
 
-def _closed_delta(form: ClosedForm, columns: Columns) -> Found:
+def _closed_delta(form: ClosedForm, inputs: Inputs) -> Found:
     """Work with ln δ where the form allows, since δ underflows long before that does."""
     factor, power = form.expanded.as_coeff_Mul()
     if not isinstance(power, sp.exp):
-        value = _closed(form, None, columns).value
+        value = _closed(form, None, inputs).value
         return Found(value, np.log(value))
-    low, high = columns.bracket(power.args[0] + sp.log(factor))
+    low, high = inputs.bracket(power.args[0] + sp.log(factor))
     is_close = high - low <= 0.9 * TOLERANCE * np.where(high < -_UNDERFLOW, -high, 1)
-    return _from_logarithm(_if_feasible(form, np.where(is_close, high, np.nan), columns))
+    return _from_logarithm(_if_feasible(form, np.where(is_close, high, np.nan), inputs))
 
 
 @dataclass(frozen=True)
@@ -161,14 +161,14 @@ class _DeltaSearch:
     top: sp.Expr | None
     """Past this δ the gap is undefined."""
 
-    def least(self, columns: Columns) -> Floats:
+    def least(self, inputs: Inputs) -> Floats:
         """Return ln δ, rounded up: inf where no δ will do, and NaN where the floats leave it open."""
-        target, top = Inequalities(self.template, columns), self.top or 1
+        target, top = Inequalities(self.template, inputs), self.top or 1
         guess = secants(target, np.full(target.size, 1 / FAR), np.ones(target.size))
         # A relative error in x is one 1/x times as large in δ.
         spare = TOLERANCE / 3 * np.where(1 / guess > _UNDERFLOW + 1 + float(sp.log(top)), 1, guess)
         root = confirmed(target, guess, np.minimum(spare, 0.5))
-        at_root = Columns({_x: root}, columns.fine and {_x: Ball.exactly(root)})
+        at_root = Inputs({_x: root}, inputs.fine and {_x: Ball.exactly(root)})
         logarithm = at_root.bracket(sp.log(top) - 1 / _x)[1]
         if self.top is None or not np.isnan(root).any():
             return np.asarray(logarithm)
@@ -202,8 +202,8 @@ def _in_x(part: sp.Basic, top: sp.Expr) -> sp.Basic:
     return rebuilt(part, (_in_x(each, top) for each in part.args))
 
 
-def _searched_delta(falling: _DeltaSearch, columns: Columns) -> Found:
-    return _from_logarithm(falling.least(columns))
+def _searched_delta(falling: _DeltaSearch, inputs: Inputs) -> Found:
+    return _from_logarithm(falling.least(inputs))
 
 
 def _from_logarithm(logarithm: Floats) -> Found:
@@ -212,8 +212,8 @@ def _from_logarithm(logarithm: Floats) -> Found:
     return Found(np.where(logarithm < -_UNDERFLOW, _TINIEST, value), logarithm)
 
 
-def _falling(template: Template, low: float, has_peaks: bool, columns: Columns) -> Found:
-    target = Inequalities(template, columns)
+def _falling(template: Template, low: float, has_peaks: bool, inputs: Inputs) -> Found:
+    target = Inequalities(template, inputs)
     root = falling_root(target, low, has_peaks)
     if not has_peaks and np.isnan(root).any():
         is_missed = (target.beyond(1) == FAILS) & (target.at(np.array([float(low)])) == FAILS)
@@ -223,13 +223,13 @@ def _falling(template: Template, low: float, has_peaks: bool, columns: Columns) 
 
 
 def _halving(
-    template: Template, low: float, falls: bool, has_peaks: bool, miss: float, columns: Columns
+    template: Template, low: float, falls: bool, has_peaks: bool, miss: float, inputs: Inputs
 ) -> Found:
     """Find where the target is met for good; failing that, its widest window, or a largest value.
 
     A row that never meets it gets `miss`.
     """
-    target = Inequalities(template, columns)
+    target = Inequalities(template, inputs)
     found, tail = crossings(target, low), target.beyond(1)
     if falls:
         tail = np.where(lasts(target, np.array([target.far]), has_peaks), HOLDS, tail)
@@ -270,18 +270,18 @@ def _halving(
     return Found(value, np.where(largest, -value, value), np.where(largest, np.inf, until), outcome)
 
 
-def _optimum(rising: Template, gap: sp.Expr, columns: Columns) -> Found:
+def _optimum(rising: Template, gap: sp.Expr, inputs: Inputs) -> Found:
     """Find the cheapest of the points at which the objective begins to rise."""
-    target = Inequalities(rising, columns)
+    target = Inequalities(rising, inputs)
     found = crossings(target, 1 / FAR)
     rows, minima = found.rows[found.begins], found.holding[found.begins]
-    known = {symbol: np.broadcast_to(column, target.size)[rows] for symbol, column in columns.doubles.items()}
+    known = {symbol: np.broadcast_to(column, target.size)[rows] for symbol, column in inputs.doubles.items()}
     costs = _cost(gap, known | {lam: minima})
     best, value = _last_of_least(rows, costs), np.full(target.size, np.nan)
     value[rows[best]] = minima[best]
     value[rows[np.isnan(costs)]] = np.nan
     value[(target.beyond(-1) != FAILS) | (target.beyond(1) != HOLDS)] = np.nan
-    return _priced(_double(value, np.inf), gap, columns)
+    return _priced(_double(value, np.inf), gap, inputs)
 
 
 def _last_of_least(rows: Rows, costs: Floats) -> Rows:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from stabsym.core.double_doubles import Ball, Balls
 from stabsym.core.floats import Boxes, Floats, ceiling_of_log2, evaluate
-from stabsym.solving.arrays.batch import Columns, Rows
+from stabsym.solving.arrays.batch import Inputs, Rows
 from stabsym.solving.exact.answers import EXACT_BELOW, TOLERANCE, WHOLE_TOLERANCE
 from stabsym.solving.signs import on_domain
 from stabsym.theory.quantities import LEVELS, m
@@ -118,17 +118,17 @@ def rebuilt(part: sp.Basic, arguments: Iterable[object]) -> sp.Basic:
 class Inequalities:
     """A template with each row's numbers put in."""
 
-    def __init__(self, template: Template, columns: Columns) -> None:
+    def __init__(self, template: Template, inputs: Inputs) -> None:
         self.template = template
         # A gap that grows as log m passes ε very late, so the second try goes further.
-        self.far = np.float64(_FARTHER if template.whole and columns.fine else FAR)
-        self.size = max(column.size for column in columns.doubles.values())
-        boxes = Boxes.of(columns.doubles)
+        self.far = np.float64(_FARTHER if template.whole and inputs.fine else FAR)
+        self.size = max(column.size for column in inputs.doubles.values())
+        boxes = Boxes.of(inputs.doubles)
         self._constants = {name: boxes(part) for part, name in template.names.items()}
         self._constants |= dict.fromkeys(_SLOW.values(), np.array(_SLOW_FACTORS, np.float64))
         self._fine: dict[sp.Symbol, Ball] | None = None
-        if columns.fine:
-            balls = Balls(columns.fine)
+        if inputs.fine:
+            balls = Balls(inputs.fine)
             self._fine = {name: balls(part) for part, name in template.names.items()}
 
     def at(self, low: Floats, high: Floats | None = None) -> Verdicts:

@@ -34,7 +34,7 @@ Signed = Callable[[sp.Expr], sp.Expr]
 
 @dataclass(frozen=True)
 class Shape:
-    """The gap as `falling`, a function of w and the `names`."""
+    """A gap rewritten as `falling`: a function that falls with w, whose coefficients are the `names`."""
 
     falling: sp.Expr
     names: dict[sp.Symbol, sp.Expr]
@@ -47,13 +47,15 @@ class Shape:
     """LARGEST if w falls as the unknown grows."""
 
     @property
-    def floor(self) -> sp.Expr:
+    def least_gap(self) -> sp.Expr:
         return self.falling.subs(w, self.largest_w)
 
     @property
     def feasible(self) -> Boolean:
         return (
-            sp.true if self.floor == 0 else (sp.Gt if self.largest_w is sp.oo else sp.Ge)(epsilon, self.floor)
+            sp.true
+            if self.least_gap == 0
+            else (sp.Gt if self.largest_w is sp.oo else sp.Ge)(epsilon, self.least_gap)
         )
 
 
@@ -84,7 +86,7 @@ class ClosedForm:
 
 @lru_cache(maxsize=256)
 def invert(gap: sp.Expr, unknown: sp.Symbol, quantities: Quantities = frozenset()) -> ClosedForm | None:
-    """The least or largest value of the unknown at which gap ≤ ε, or None if no compact closed form is found.
+    """Solve gap ≤ ε for the least or largest value of the unknown, or return None if no short form is found.
 
     `quantities` are those of the question: their names are taken, and some may be whole.
     """
@@ -100,7 +102,7 @@ def invert(gap: sp.Expr, unknown: sp.Symbol, quantities: Quantities = frozenset(
 
 @lru_cache(maxsize=256)
 def largest_root(falling: sp.Expr) -> sp.Expr | None:
-    """The w at which `falling` equals ε. Squaring adds a spurious root, always a smaller one."""
+    """Return the w at which `falling` equals ε. Squaring adds a spurious root, always a smaller one."""
     radical = sp.Add(*(term for term in sp.Add.make_args(falling) if term.is_Pow and term.exp == sp.S.Half))
     # Solving in ε less the constant keeps that difference whole, which is what makes it stable in floats.
     constant, varying = (falling - radical).as_independent(w, as_Add=True)
@@ -127,15 +129,15 @@ def _is_root(root: sp.Expr, falling: sp.Expr) -> bool:
 
 @lru_cache(maxsize=64)
 def minimiser(gap: sp.Expr, quantities: Quantities = frozenset()) -> ClosedForm | None:
-    """The λ that minimises λN² + gap, in closed form or as a multiple of the root x of a quartic."""
+    """Return the λ that minimises λN² + gap: in closed form, or as a multiple of the root of a quartic."""
     shape = next(_shapes(gap, lam, quantities), None)
     if shape is None or shape.unknown != w or gap.has(N):
         return None
     slope = sp.diff(w * N**2 + shape.falling, w)
-    if not sp.expand(w * (shape.falling - shape.floor)).has(w):
+    if not sp.expand(w * (shape.falling - shape.least_gap)).has(w):
         return _inlined(shape, sp.solve(slope, w)[0], sp.true, _fresh_names(gap, quantities, "abcdfgh"))
-    scale = sp.cancel(w * (shape.falling**2 / shape.floor**2 - 1))
-    if shape.floor == 0 or scale.has(w):
+    scale = sp.cancel(w * (shape.falling**2 / shape.least_gap**2 - 1))
+    if shape.least_gap == 0 or scale.has(w):
         return None
     x = next(_fresh_names(gap, quantities, "xyz"))
     constant, quartic = sp.factor(N**4 / (N**2 - slope.subs(w, scale * x)) ** 2).as_independent(x)
@@ -176,7 +178,8 @@ class _Change:
 
 
 def _shapes(gap: sp.Expr, unknown: sp.Symbol, quantities: Quantities) -> Iterator[Shape]:
-    signed = partial(on_domain, whole=[each.symbol for each in quantities if each.whole])
+    """Yield a shape for each change of variable that makes the gap P + √Q, of degree 2 or less in 1/w."""
+    signed = partial(on_domain, whole=frozenset(each.symbol for each in quantities if each.whole))
     gap = gap.replace(lambda part: isinstance(part, sp.log), _upright) if unknown == delta else gap
     for change in _changes(gap, unknown):
         parts = _split(gap.xreplace(change.substitution), signed)
@@ -207,12 +210,13 @@ def _shapes(gap: sp.Expr, unknown: sp.Symbol, quantities: Quantities) -> Iterato
 
 
 def _upright(logarithm: sp.log) -> sp.Expr:
-    """log(δ/8) as −log(8/δ)."""
+    """Write log(δ/8) as −log(8/δ)."""
     power = logarithm.args[0].as_coeff_exponent(delta)[1]
     return -sp.log(1 / logarithm.args[0]) if power.is_positive else logarithm
 
 
 def _changes(gap: sp.Expr, unknown: sp.Symbol) -> Iterator[_Change]:
+    """Yield the changes of variable that are worth trying, the plainest first."""
     yield _Change({unknown: _x}, _x, unknown)
     if unknown.name not in UNKNOWNS:
         yield _Change({unknown: 1 / _x}, 1 / _x, 1 / unknown, direction=Direction.LARGEST)
@@ -250,7 +254,7 @@ def _changes_of_delta(gap: sp.Expr) -> Iterator[_Change]:
 
 
 def _split(expression: sp.Expr, signed: Signed) -> tuple[Terms, Terms] | None:
-    """P and Q of P + √Q."""
+    """Write an expression as P + √Q, and return the terms of P and Q, or None if it has no such form."""
     plain: list[sp.Expr] = []
     roots: list[sp.Expr] = []
     pending = list(sp.Add.make_args(expression))
@@ -282,7 +286,7 @@ def _split(expression: sp.Expr, signed: Signed) -> tuple[Terms, Terms] | None:
 
 
 def _powers(expression: sp.Expr, signed: Signed) -> Terms | None:
-    """Like `Poly`, but it leaves the coefficients factored and gives up early on a long product."""
+    """Collect the powers of x. Unlike `Poly`, keep coefficients factored, and give up on long products."""
     if expression == 0:
         return {}
     constant, varying = expression.as_independent(_x, as_Add=False)

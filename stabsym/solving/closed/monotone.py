@@ -38,6 +38,7 @@ class Monotone:
 
 
 def with_levels(expression: sp.Expr) -> sp.Expr:
+    """Replace ⌈log₂ m⌉ by the symbol `levels`."""
     return expression.xreplace({LEVELS: levels})
 
 
@@ -83,6 +84,7 @@ def derive_trend(
     wanted: Trend = Trend.FALLS,
     limits: Sequence[sp.Rel] = (),
 ) -> Derivation:
+    """Derive, for Z3 to check, that the gap's slope has one sign and that each of its peaks is lower."""
     word = wanted.name.lower()
     usual = ", when β is proportional to 1/m" if gap.has(_scale) else ""
     d = begin(f"{name}-{word}", f"The gap of {name} {word} with {variable}{usual}")

@@ -17,7 +17,7 @@ from stabsym.theory.setting import Theorem, begin
 
 @cache
 def inverse_derivations() -> dict[str, Callable[[], Derivation]]:
-    """For the default learner, a builder for each closed form of each built-in bound."""
+    """Return, by name, what builds the derivation of each built-in closed form for the default learner."""
     builders: dict[str, Callable[[], Derivation]] = {}
     learner = builtin().learner()
     for bound in builtin().bounds.values():
@@ -50,6 +50,7 @@ def _name_parts(d: Derivation, form: ClosedForm) -> tuple[Shape, list[Step], Ste
 
 
 def inverse(name: str, gap: sp.Expr, unknown: sp.Symbol) -> Derivation:
+    """Derive that the gap is at most ε just where the unknown reaches its closed form."""
     form = invert(gap, unknown)
     assert form is not None
     d = begin(
@@ -86,6 +87,7 @@ def inverse(name: str, gap: sp.Expr, unknown: sp.Symbol) -> Derivation:
 
 
 def optimum(name: str, gap: sp.Expr) -> Derivation:
+    """Derive that the closed form of the optimal λ minimises λN² + gap."""
     form = minimiser(gap)
     assert form is not None
     d = begin(f"{name}-optimal-lambda", f"The λ that minimises λN² plus the gap of {name}", generated=True)

@@ -26,6 +26,7 @@ def objective(gap: sp.Expr) -> sp.Expr:
 
 
 def slope_of(total: sp.Expr) -> sp.Expr:
+    """Differentiate in λ, case by case where the formula bends."""
     slope = sp.diff(
         total.replace(lambda e: isinstance(e, sp.Min | sp.Max | sp.Abs) and e.has(lam), _as_cases), lam
     )

@@ -30,7 +30,7 @@ from stabsym.core.intervals import (
     logarithm,
 )
 from stabsym.core.numbers import DOWN, UP, double_above, double_below, rounded
-from stabsym.solving.exact.tails import Tail
+from stabsym.solving.exact.tails import Asymptotics
 
 _EXACT_EXPONENT = 10_000
 """Past 10 to this power, a grid point is not written out as a fraction."""
@@ -42,7 +42,7 @@ _THIN_BITS = 128
 """A window that ends at a jump of the gap ends within a relative 2^−128 of it, on the safe side."""
 
 
-class Grid(Protocol):
+class NumberLine(Protocol):
     """The points that a search visits. They are numbered by integers, so one search serves both kinds."""
 
     def power_of_ten(self, exponent: int) -> int:
@@ -66,6 +66,8 @@ class Grid(Protocol):
 
 
 class Integers:
+    """The whole numbers, each its own index."""
+
     def power_of_ten(self, exponent: int) -> int:
         return int(10**exponent)
 
@@ -166,7 +168,7 @@ class Inequality:
         self,
         excess: sp.Expr,
         variable: sp.Symbol,
-        grid: Grid,
+        grid: NumberLine,
         values: Mapping[sp.Symbol, Fraction],
         guards: tuple[sp.Expr, ...] = (),
     ) -> None:
@@ -232,10 +234,10 @@ class Inequality:
         guards = self.guards if guards is None else guards
         return Inequality(sp.S.NegativeOne, self.variable, self.grid, self.values, guards)
 
-    def beyond(self, exponent: int) -> Tail:
+    def beyond(self, exponent: int) -> Asymptotics:
         """Return enclosures for every value of the variable from 10^exponent on."""
         constants = self._enclosure(2 * GUARD_BITS)
-        return Tail(self.variable, (iv.mpf(10) ** exponent).a, constants)
+        return Asymptotics(self.variable, (iv.mpf(10) ** exponent).a, constants)
 
     def windows(self, low: int, high: int) -> Iterator[tuple[int, int]]:
         """Yield the maximal runs that hold, from the last to the first."""
@@ -260,10 +262,10 @@ class Inequality:
             self._constants[bits] = constants.known
         return Enclosure(self._constants[bits])
 
-    def _verdict(self, enclose: Enclosure | Tail) -> tuple[bool | None, Interval]:
+    def _verdict(self, enclose: Enclosure | Asymptotics) -> tuple[bool | None, Interval]:
         """Return the verdict or None, and the excess, which is EVERYTHING where it may be undefined."""
         try:
-            guards = list(map(enclose.signed if isinstance(enclose, Tail) else enclose, self.guards))
+            guards = list(map(enclose.signed if isinstance(enclose, Asymptotics) else enclose, self.guards))
             if any(guard.b < 0 for guard in guards):
                 raise Undefined
             excess = enclose(self.excess)
@@ -305,7 +307,7 @@ class Inequality:
         return self._points[index]
 
     def _is_tie(self, index: int) -> bool:
-        """Intervals never decide an equality, so try rational arithmetic."""
+        """Whether the target is met in rational arithmetic. Intervals never decide an equality."""
         value = self.grid.exact(index)
         if value is None:
             return False

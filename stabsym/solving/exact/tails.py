@@ -42,10 +42,11 @@ def _product(parts: list[Growth]) -> Growth:
     return Growth(iv.fprod(part.factor for part in parts), tuple(map(sum, orders)))
 
 
-class Tail:
-    """`start` must be at least 16, so that ln ln x > 1. `constants` encloses the other symbols.
+class Asymptotics:
+    """Enclosures of expressions for every x from `start` on, by their order of growth in x.
 
-    Those in `companions` move with the variable, each as the powers of its order.
+    `start` must be at least 16, so that ln ln x > 1. `constants` encloses the other symbols, except for
+    the `companions`, which move with x, each as the powers of its order.
     """
 
     def __init__(
@@ -63,7 +64,7 @@ class Tail:
         return self._values(self.growth(expression))
 
     def signed(self, expression: sp.Expr) -> Interval:
-        """An interval with the expression's sign. That of −1/x excludes 0, though its values do not."""
+        """Return an interval with the expression's sign. That of −1/x excludes 0, though its values do not."""
         return self.growth(expression).factor
 
     def _values(self, growth: Growth) -> Interval:
@@ -144,7 +145,7 @@ class Tail:
         return Growth(EVERYTHING)
 
     def _exponential(self, argument: Growth) -> Growth:
-        """exp(y) is x to the power y/ln x, so it is below, or above, a power of x."""
+        """Bound exp(y) by a power of x, from above or below, since it is x to the power y/ln x."""
         exponent = self._values(_product([argument, Growth(iv.mpf(1), tuple(-each for each in _LOG))]))
         if exponent.b < -_LEAST_POWER:
             return Growth(
