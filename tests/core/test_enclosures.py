@@ -67,6 +67,38 @@ def test_floats_bracket_the_truth(expression):
         )
 
 
+@pytest.mark.parametrize(
+    "expression",
+    [m + M, m * M, 1 / m, m**2, m**3, m**4, m**7, sp.sqrt(m), sp.log(m), sp.exp(m), m**M, sp.pi, sp.S(1) / 3],
+    ids=str,
+)
+def test_each_operation_on_exact_doubles_is_rounded_outwards(expression):
+    """In a long formula, the widening of one step can hide that another has none."""
+    points = np.random.default_rng(0).uniform(0.1, 9, (2, 12))
+    box = Boxes({m: points[[0, 0]], M: points[[1, 1]]})(expression)
+    for x, y, low, high in zip(*points, *np.broadcast_to(box, (2, 12)), strict=True):
+        true = expression.subs({m: sp.Float(x, 50), M: sp.Float(y, 50)}).n(50)
+        assert sp.Float(low, 50) <= true <= sp.Float(high, 50) and high - low < 1e-13 * abs(high)
+
+
+@pytest.mark.parametrize("decimals", [["0.1", "0.3"], ["0.1", "0.3", "7", "1e23"]])
+def test_a_double_stands_for_the_decimal_that_it_prints_as(decimals):
+    for decimal, low, high in zip(decimals, *bracket(m, {m: np.array(decimals, float)}), strict=True):
+        assert low <= Fraction(decimal) <= high and (low == high) == (decimal == "7")
+
+
+def test_a_double_doubles_radius_covers_its_own_rounding():
+    x = np.random.default_rng(0).uniform(1, 2, 50)
+    found = Balls({m: Ball.exactly(x)})(m**5 + m**3)
+    errors = [
+        abs(Fraction(each) ** 5 + Fraction(each) ** 3 - Fraction(head) - Fraction(tail))
+        for each, head, tail in zip(x, found.head, found.tail, strict=True)
+    ]
+    assert all(error <= radius < 1e-27 for error, radius in zip(errors, found.radius, strict=True)) and any(
+        errors
+    )
+
+
 @pytest.mark.parametrize("bits", [53, 96, 128])
 def test_exp_is_enclosed_where_mpmath_misses_it(bits):
     """For many a small power of two, mpmath's own interval for exp ends just below the true value."""

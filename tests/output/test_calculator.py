@@ -121,6 +121,19 @@ def test_ties_are_exact(asked):
     assert rows == [("5,136,000", True), ("0.2568", True), ("5,136,001", True)]
 
 
+def test_each_operation_of_the_pages_arithmetic_is_rounded_outwards(program, calculator):
+    script = """
+    const points = [1, 2, 3, 4, 5, 6, 7, 8].map((k) => [k / 7 + 0.1, 3 / k + 0.3]);
+    const ranges = (name) => points.map(([x, y]) => [x, y, ...OPERATIONS[name].range([x, x], [y, y])]);
+    console.log(JSON.stringify(["+", "*", "^", "exp", "log"].map(ranges)));
+    """
+    exact = Context(prec=60)
+    operations = [exact.add, exact.multiply, exact.power, lambda x, _: exact.exp(x), lambda x, _: exact.ln(x)]
+    for operation, rows in zip(operations, run(program("node"), calculator, script), strict=True):
+        for x, y, low, high in (map(Decimal, row) for row in rows):
+            assert low <= operation(x, y) <= high and high - low < abs(high) / 10**14
+
+
 def test_a_power_is_enclosed_where_the_browser_squares_repeatedly(program, calculator):
     """Safari does, and with these exponents errs by up to hundreds of roundings."""
     script = """

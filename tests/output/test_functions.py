@@ -172,6 +172,17 @@ def test_arguments_that_could_overflow_together_are_refused():
         namespace["stabsym_b_epsilon"](1, 1e29, 1e27, 1e30)
 
 
+@pytest.mark.parametrize("bound", ["eq9", "mcdiarmid"])
+def test_a_target_just_below_a_gap_takes_one_more_sample(bound):
+    """Doubles alone cannot tell such a target from the gap."""
+    namespace, known = {}, {"delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
+    exec(str(formula("m", bound=bound, format="python")), namespace)
+    for m in range(10**6, 10**6 + 40):
+        gap = oracle.gap(bound, m=m, **known)
+        epsilon = float(gap) if oracle.number(float(gap)) < gap else math.nextafter(float(gap), 0)
+        assert namespace[f"stabsym_{bound}_m"](epsilon=epsilon, **known) == m + 1
+
+
 def test_a_gap_that_may_rise_is_not_exported():
     with pytest.raises(InputError, match="too optimistic"):
         str(formula("m", bound="mcdiarmid", given=["alpha"], format="c"))

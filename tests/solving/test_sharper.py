@@ -29,7 +29,8 @@ def agrees(solution, expected):
 
 
 def tried(**question):
-    return {answer.bound.name for answer in solve("m", **USUAL | question).answers}
+    found = solve("epsilon", **USUAL | {"m": 1000, "epsilon": None} | question)
+    return {answer.bound.name for answer in found.answers}
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: " ".join(row[:3]))

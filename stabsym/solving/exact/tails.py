@@ -64,7 +64,7 @@ class Asymptotics:
         return self._values(self.growth(expression))
 
     def signed(self, expression: sp.Expr) -> Interval:
-        """Return an interval with the expression's sign. That of −1/x excludes 0, though its values do not."""
+        """Return an interval with the expression's sign. That of −1/x excludes 0, unlike its values."""
         return self.growth(expression).factor
 
     def _values(self, growth: Growth) -> Interval:
