@@ -4,6 +4,8 @@ import inspect
 import math
 import subprocess
 import sys
+from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 
 import oracle
@@ -37,11 +39,22 @@ CASES = [
 
 
 @cache
+def found_formula(number):
+    unknown, options = CASES[number]
+    return formula(unknown, **options)
+
+
+@cache
+def source_of(number, language):
+    return str(replace(found_formula(number), format=language))
+
+
+@cache
 def calls(number):
     """The function's name, and its arguments with the library's answer at each point."""
     unknown, options = CASES[number]
     namespace = {}
-    exec(str(formula(unknown, format="python", **options)), namespace)
+    exec(source_of(number, "python"), namespace)
     name = f"stabsym_{options['bound']}_{unknown}".replace("-", "_")
     found = []
     for point in POINTS:
@@ -81,13 +94,13 @@ def test_exported_functions_agree_on_the_safe_side(language, tmp_path, program):
     sources, expressions, expected = [], [], []
     for number, (unknown, options) in enumerate(CASES):
         name, found = calls(number)
-        sources.append(str(formula(unknown, format=language, **options)).replace(name, f"f{number}"))
+        sources.append(source_of(number, language).replace(name, f"f{number}"))
         expressions += [f"f{number}({arguments})" for arguments, _ in found]
-        expected += [(unknown, options, value) for _, value in found]
+        bisected = unknown == "delta" and found_formula(number).expression is None
+        expected += [(unknown, options, bisected, value) for _, value in found]
     answers = run(language, "\n".join(sources), expressions, tmp_path, program)
     assert math.inf in answers
-    for answer, (unknown, options, value) in zip(answers, expected, strict=True):
-        bisected = unknown == "delta" and formula(unknown, **options).expression is None
+    for answer, (unknown, options, bisected, value) in zip(answers, expected, strict=True):
         if value is None or (bisected and value > 1):
             assert answer == math.inf, (unknown, options)
         else:
@@ -172,15 +185,15 @@ def test_arguments_that_could_overflow_together_are_refused():
         namespace["stabsym_b_epsilon"](1, 1e29, 1e27, 1e30)
 
 
-@pytest.mark.parametrize("bound", ["eq9", "mcdiarmid"])
-def test_a_target_just_below_a_gap_takes_one_more_sample(bound):
+@pytest.mark.parametrize("last", [0, 1], ids=["closed form", "bisection"])
+def test_a_target_just_below_a_gap_takes_one_more_sample(last):
     """Doubles alone cannot tell such a target from the gap."""
-    namespace, known = {}, {"delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
+    namespace, bound = {}, Bound("b", f"40/m + {last}/m^3", needs=None)
     exec(str(formula("m", bound=bound, format="python")), namespace)
-    for m in range(10**6, 10**6 + 40):
-        gap = oracle.gap(bound, m=m, **known)
-        epsilon = float(gap) if oracle.number(float(gap)) < gap else math.nextafter(float(gap), 0)
-        assert namespace[f"stabsym_{bound}_m"](epsilon=epsilon, **known) == m + 1
+    for m in range(1001, 1041):
+        gap = Fraction(40, m) + Fraction(last, m**3)
+        epsilon = float(gap) if float(gap) < gap else math.nextafter(float(gap), 0)
+        assert namespace["stabsym_b_m"](epsilon) == m + 1
 
 
 def test_a_gap_that_may_rise_is_not_exported():

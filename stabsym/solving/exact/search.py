@@ -319,7 +319,7 @@ class Inequality:
 
     def _crossing(self, near: int, far: int) -> int:
         """Find the first index with the verdict of `far`, on a monotone span, by safeguarded secants."""
-        wanted, previous, latest, improving = self.holds(far), near, far, False
+        wanted, previous, latest, improving = self.holds(far), near, far, True
         while abs(far - near) > 1:
             low, high = sorted((near, far))
             guess = self._secant(previous, latest) if improving and not self.grid.wide(low, high) else None
