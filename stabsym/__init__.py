@@ -18,6 +18,7 @@ _HOMES = {
     "output.catalogue": ("catalogue",),
     "output.calculator.page": ("write_calculator",),
     "theory.authoring": ("Bound", "Derivation", "Learner", "Quantity"),
+    "theory.iteration": ("Iteration",),
     "theory.fits": ("KernelMachine", "Descent"),
     "theory.kinds": ("Property",),
     "theory.hard.distributions": ("HardDistribution",),
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
     from stabsym.theory.authoring import Bound, Derivation, Learner, Quantity
     from stabsym.theory.fits import Descent, KernelMachine
     from stabsym.theory.hard.distributions import HardDistribution
+    from stabsym.theory.iteration import Iteration
     from stabsym.theory.kinds import Property
 else:
 
@@ -78,6 +80,7 @@ __all__ = [
     "Gram",
     "HardDistribution",
     "InputError",
+    "Iteration",
     "KernelMachine",
     "Laplacian",
     "Learner",

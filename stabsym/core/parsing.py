@@ -5,7 +5,7 @@ import keyword
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from functools import reduce
 from reprlib import repr as shortened
@@ -56,8 +56,11 @@ _MARK = "ǂ"
 """Goes before a name such as `lambda` or `in`, which Python's parser would take for its own."""
 
 
-def parse_formula(text: str, symbols: Symbols) -> sp.Expr:
-    """Parse a formula of `symbols`, numbers, + - * / ^ ** and a few functions. No code is run."""
+def parse_formula(text: str, symbols: Symbols, calls: Collection[sp.FunctionClass] = ()) -> sp.Expr:
+    """Parse a formula of `symbols`, numbers, + - * / ^ ** and a few functions. No code is run.
+
+    `calls` are any further functions of one argument.
+    """
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text):,} characters. The limit is {MAX_LENGTH}.")
     source = " ".join(text.translate(_SIGNS).split())
@@ -72,6 +75,7 @@ def parse_formula(text: str, symbols: Symbols) -> sp.Expr:
             f"Cannot read the formula {shortened(text)}. Write every product with *, as in 4*M/(lambda*m)."
         ) from None
     known = {**_CONSTANTS, **symbols}
+    functions = _FUNCTIONS | {(each.name, 1): each for each in calls}
 
     def series(term: ast.expr, name: str, first: sp.Expr, last: sp.Expr, depth: int) -> sp.Expr:
         nonlocal known
@@ -110,18 +114,19 @@ def parse_formula(text: str, symbols: Symbols) -> sp.Expr:
             case ast.Call(func=ast.Name(id=name), args=given, keywords=[]) if (
                 name,
                 len(given),
-            ) in _FUNCTIONS:
-                value = _FUNCTIONS[name, len(given)](*(build(each, depth + 1) for each in given))
+            ) in functions:
+                value = functions[name, len(given)](*(build(each, depth + 1) for each in given))
             case ast.Call(func=ast.Name(id=name), args=[_, *_] as given, keywords=[]) if name in _EXTREMES:
                 value = _EXTREMES[name](*(build(each, depth + 1) for each in given), evaluate=False)
             case ast.Call(func=ast.Name(id="sum"), args=[term, ast.Name(id=index), left, right], keywords=[]):
                 ends = build(left, depth + 1), build(right, depth + 1)
                 value = series(term, spelt(index.removeprefix(_MARK)), *ends, depth + 1)
             case _:
+                further = "".join(f"{each.name}(x), " for each in calls)
                 raise InputError(
                     f"A formula cannot contain {shortened(written)}. Use numbers, e, pi, + - * / ^, sqrt(x), "
                     "exp(x), log(x), log2(x), log(x, base), abs(x), ceil(x), floor(x), min(x, y, …), "
-                    f"max(x, y, …), sum(TERM, t, FIRST, LAST) and the symbols {', '.join(symbols)}."
+                    f"max(x, y, …), {further}sum(TERM, t, FIRST, LAST) and the symbols {', '.join(symbols)}."
                 )
         return within_limits(value, written)
 

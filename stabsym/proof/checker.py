@@ -28,6 +28,10 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
 
 
+_OWN = dict.fromkeys((Rule.DEFINITION, Rule.INDUCTION), Status.PROVED)
+"""The rules that need only their obligations."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     """What the checker found of one step."""
@@ -103,7 +107,7 @@ class Checker:
                 f"The domain of {step.lemma.name!r} has changed since {derivation.name!r} recalled it. "
                 "Finish a lemma before recalling it."
             )
-        status = self.check(step.lemma).status if step.lemma else Status.CITED
+        status = self.check(step.lemma).status if step.lemma else _OWN.get(step.rule, Status.CITED)
         if status in (Status.REFUTED, Status.UNKNOWN) or not step.obligations:
             return Verdict(status)
         obligations = self._entails(derivation, premises, sp.And(*step.obligations))
@@ -166,7 +170,8 @@ class Checker:
         The facts about exp and log that any step used are included, so that no step follows from a
         contradiction with those.
         """
-        trusted = [s.statement for s in derivation.steps if s.rule not in (Rule.IDENTITY, Rule.INEQUALITY)]
+        checked = (Rule.IDENTITY, Rule.INEQUALITY, *_OWN)
+        trusted = [step.statement for step in derivation.steps if step.rule not in checked]
         problem = Problem()
         assertions = [*map(problem.statement, trusted), *problem.defined]
         facts = list(dict.fromkeys(fact for found in verdicts.values() for fact in found.facts))
@@ -184,6 +189,17 @@ class Checker:
             raise KeyboardInterrupt  # Z3 catches Ctrl-C itself.
         model = solver.model() if answer == z3.sat else []
         return answer, {declared.name(): model[declared] for declared in model}
+
+
+def can_hold(derivation: Derivation, statements: list[Boolean], seconds: float) -> bool | None:
+    """Decide whether statements can all hold in a derivation's domain. Return None if Z3 cannot tell.
+
+    Only False is certain, since Z3 knows exp, log and their like by a few bounds.
+    """
+    problem = Problem()
+    assertions = list(map(problem.statement, [*statements, *_ranges(derivation, statements)]))
+    answer, _ = Checker(seconds)._ask(problem.script(assertions))
+    return None if answer == z3.unknown else bool(answer == z3.sat)
 
 
 def narrows(

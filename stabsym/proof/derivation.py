@@ -31,6 +31,8 @@ class Rule(StrEnum):
     IDENTITY = "identity"
     INEQUALITY = "inequality"
     LEMMA = "lemma"
+    DEFINITION = "definition"
+    INDUCTION = "induction"
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,7 +199,7 @@ class Derivation:
         if two_sided and not tail.centred and not tail.two_sided:
             raise InputError(f"{tail.theorem} has one side only. Leave out two_sided.")
         statement = _exact(tail.conclusion(quantity, given.gts, chance, count, two_sided))
-        asked = [chance > 0, chance <= 1, given.gts >= 0, *_defined(chance)]
+        asked = [chance > 0, chance <= 1, given.gts >= 0, *defined(chance)]
         asked += [count > 0] if tail.counts_points else []
         asked += [quantity >= 0] if tail.nonnegative else []
         step = Step(
@@ -258,8 +260,8 @@ class Derivation:
         ]
         # SymPy cancels x/x as it substitutes, so whatever goes in or comes out must be defined.
         parts = [lemma.conclusion, *(step.statement for step in lemma.hypotheses)] if values else []
-        ranges += [condition.xreplace(values) for part in parts for condition in _defined(part)]
-        ranges += [condition for value in values.values() for condition in _defined(value)]
+        ranges += [condition.xreplace(values) for part in parts for condition in defined(part)]
+        ranges += [condition for value in values.values() for condition in defined(value)]
         given = {sp.true, *(step.statement for step in uses)}
         self.glossary = lemma.glossary | self.glossary
         self.varies_with |= lemma.varies_with
@@ -327,7 +329,7 @@ class Derivation:
         theorem: str = "",
     ) -> Step:
         chance = _probability(fails)
-        obligations = tuple(claim for claim in (chance >= 0, *_defined(chance)) if claim is not sp.true)
+        obligations = tuple(claim for claim in (chance >= 0, *defined(chance)) if claim is not sp.true)
         chances = () if chance.is_zero else (chance,)
         return self._add(
             Step(rule, _exact(statement), uses, why, theorem, obligations=obligations, chances=chances)
@@ -388,7 +390,7 @@ def _exact(statement: Boolean) -> Boolean:
     return plain(statement)
 
 
-def _defined(expression: sp.Basic) -> list[Boolean]:
+def defined(expression: sp.Basic) -> list[Boolean]:
     """List the conditions that keep each root, quotient and logarithm in an expression a real number."""
     conditions = [sp.Gt(logarithm.args[0], 0) for logarithm in sp.ordered(expression.atoms(sp.log))]
     for power in sp.ordered(expression.atoms(sp.Pow)):

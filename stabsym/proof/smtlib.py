@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, pairwise, product
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from stabsym.core.errors import InputError
@@ -169,6 +170,7 @@ class Problem:
             raise InputError(f"{term} is not a real number, so no step can use it.")
         known = isinstance(term, sp.log | sp.exp | sp.ceiling | sp.floor)
         argument = self._pure(term.args[0]) if known else term
+        parts = list(map(self._pure, term.args)) if term.is_Pow and not term.is_number else []
         value = self.opaque[term] = self._variable(term, "term", isinstance(term, sp.exp))
         if term.is_number:
             low, high = enclosure(term, 12)
@@ -189,11 +191,23 @@ class Problem:
                 self._compare(value, "<=", argument),
                 self._compare(value + 1, ">", argument),
             ]
-        elif isinstance(term, Sum) and term.is_nonnegative:
+        elif isinstance(term, Sum | AppliedUndef) and term.is_nonnegative:
             self.facts[value].append(self._compare(value, ">" if term.is_positive else ">=", 0))
+        elif parts:
+            self.facts[value] += self._power_facts(parts[0], parts[1], value)
+
+    def _power_facts(self, base: sp.Expr, exponent: sp.Expr, value: sp.Symbol) -> list[str]:
+        """State a power's sign, and on which side of 1 it lies."""
+        compare = self._compare
+        real = f"(or {compare(base, '>', 0)} (and {compare(base, '==', 0)} {compare(exponent, '>=', 0)}))"
+        facts = [f"(=> {compare(base, '>', 0)} {compare(value, '>', 0)})", compare(value, ">=", 0)]
+        for of_base, of_exponent in product(("<=", ">="), repeat=2):
+            side = compare(value, ">=" if of_base == of_exponent else "<=", 1)
+            facts.append(f"(=> (and {compare(base, of_base, 1)} {compare(exponent, of_exponent, 0)}) {side})")
+        return [f"(=> {real} {fact})" for fact in facts]
 
     def _orderings(self) -> Iterable[str]:
-        """Yield the facts that logarithms, and exponentials, are in the order of their arguments."""
+        """Yield the facts that log, exp and a fixed power keep or reverse the order of their arguments."""
         for (one, first), (other, second) in combinations(self.opaque.items(), 2):
             if one.func == other.func and isinstance(one, sp.log | sp.exp):
                 a, b = self._pure(one.args[0]), self._pure(other.args[0])
@@ -202,6 +216,11 @@ class Problem:
                 )
                 valid = [self._compare(x, ">", 0) for x in (a, b) if isinstance(one, sp.log)]
                 yield f"(=> (and true true {' '.join(valid)}) (and {same}))"
+            elif one.is_Pow and other.is_Pow and one.exp == other.exp and not one.exp.is_number:
+                a, b, power = map(self._pure, (one.base, other.base, one.exp))
+                positive = f"{self._compare(a, '>', 0)} {self._compare(b, '>', 0)}"
+                rises = self._compare((a - b) * power * (first - second), ">=", 0)
+                yield f"(=> (and {positive}) {rises})"
 
 
 def _is_positive(term: sp.Expr) -> bool:

@@ -71,9 +71,7 @@ class _Record:
         for field_name in ("title", "source"):
             if not isinstance(words := getattr(self, field_name), str):
                 raise InputError(f"The {field_name} of {self.name!r} is {words!r}. Give it as text.")
-        self._set(
-            parameters=_several(self.parameters), assumptions=tuple(map(str, _several(self.assumptions)))
-        )
+        self._set(parameters=several(self.parameters), assumptions=tuple(map(str, several(self.assumptions))))
         named = {symbol.name: symbol for symbol in symbols}
         for parameter in self.parameters:
             name = parameter.name if isinstance(parameter, Quantity) else ""
@@ -86,7 +84,7 @@ class _Record:
                     f"{', '.join(sorted({*_TAKEN, *named}))}."
                 )
             named[name] = parameter.symbol
-        conditions = (as_condition(each, named) for each in _several(self.conditions) if each is not sp.true)
+        conditions = (as_condition(each, named) for each in several(self.conditions) if each is not sp.true)
         self._set(conditions=tuple(conditions))
         return named
 
@@ -173,10 +171,10 @@ class Learner(_Record):
         self._read_provided(symbols)
         if not isinstance(self.variants, Mapping) or not _all_of(Learner, self.variants.values()):
             raise InputError(f"The variants of {self.name!r} must be a dictionary of learners by loss.")
-        self._set(attainable_if=tuple(as_condition(each, symbols) for each in _several(self.attainable_if)))
-        self._set(notes=tuple(_note(each, symbols) for each in _several(self.notes)))
-        self._set(derivations=tuple(map(_proof, _several(self.derivations))))
-        self._set(hard_distributions=_several(self.hard_distributions))
+        self._set(attainable_if=tuple(as_condition(each, symbols) for each in several(self.attainable_if)))
+        self._set(notes=tuple(_note(each, symbols) for each in several(self.notes)))
+        self._set(derivations=tuple(map(_proof, several(self.derivations))))
+        self._set(hard_distributions=several(self.hard_distributions))
         if not _all_of(HardDistribution, self.hard_distributions):
             raise InputError(f"Each hard distribution of {self.name!r} must be a HardDistribution.")
         self._set(_own_laws=tuple(each.law(symbols) for each in self.hard_distributions))
@@ -206,7 +204,7 @@ class Learner(_Record):
         if not _all_of(Mapping, (self.provides, self.sharper)):
             raise InputError(f"What {self.name!r} provides must be a dictionary of formulas by name.")
         true = (key for key, value in self.provides.items() if value is True)
-        self._set(properties=tuple(map(_property, (*_several(self.properties), *true))))
+        self._set(properties=tuple(map(_property, (*several(self.properties), *true))))
         for name in ("provides", "sharper"):
             given = {k.name if isinstance(k, Quantity) else str(k): v for k, v in getattr(self, name).items()}
             self._set(**{name: {key: as_formula(v, symbols) for key, v in given.items() if v is not True}})
@@ -302,7 +300,7 @@ class Bound(_Record):
 
     def __post_init__(self) -> None:
         self._set(needs=None if self.needs is None else _member(Stability, "needs", self.needs))
-        self._set(measures=_member(Gap, "measures", self.measures), requires=_several(self.requires))
+        self._set(measures=_member(Gap, "measures", self.measures), requires=several(self.requires))
         if not _all_of(Quantity | Property | str, self.requires):
             raise InputError(
                 f"{self.name!r} requires {self.requires!r}. Give each as a Quantity or a Property."
@@ -326,7 +324,7 @@ class Bound(_Record):
         self._set(derive=self.derive and _proof(self.derive))
 
 
-def _several(given: Any) -> tuple[Any, ...]:
+def several(given: Any) -> tuple[Any, ...]:
     """Read one item as a tuple of one, whose comma is easily forgotten."""
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 

@@ -43,6 +43,7 @@ class Theorem(StrEnum):
     SYMMETRISATION = "symmetrisation by random signs"
     TOWER = "the tower rule"
     TRIANGLE = "the triangle inequality"
+    TWO_RUNS = "the lemma on two runs"
     VILLE = "Ville's inequality"
 
 

@@ -110,6 +110,7 @@ def justification(checked: CheckedDerivation, step: Step) -> str:
         Rule.CITATION: f"cited: {step.theorem}",
         Rule.APPLICATION: f"applied: {step.theorem}",
         Rule.ARGUMENT: "argued, not checked",
+        Rule.DEFINITION: "definition",
         Rule.LEMMA: f"recalled: {step.lemma and step.lemma.name}",
     }.get(step.rule, "checked")
     parts = [str(status) if status in (Status.REFUTED, Status.UNKNOWN) else how]
