@@ -113,10 +113,12 @@ class Climber:
         return np.vstack([self._improve(ranked[0]), ranked[1:]])
 
     def scattered(self, count: int) -> Array:
+        """Return cases that are spread evenly over the space, unlike Hypothesis's draws."""
         low, high = self._space.box
         return self._random.uniform(low, high, (count, len(low)))
 
     def _worsen_data(self, start: Array) -> Array:
+        """Climb on the data alone, with the quantities held."""
         data = ~self._space.is_scale
         return self._climb(self._sweep(start, data), data)
 
@@ -146,6 +148,7 @@ class Climber:
         return np.asarray(variations[np.argmax(self._heights(variations))])
 
     def _climb(self, start: Array, movable: Array | bool = True) -> Array:
+        """Run L-BFGS-B on the logarithm of the ratio. One batch gives a value and its gradient."""
         smooth = np.flatnonzero(self._space.is_smooth & movable)
         if not (self._effort.steps and len(smooth)):
             return start

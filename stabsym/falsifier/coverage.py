@@ -66,7 +66,7 @@ def _noisy(signal: Array, rank: Array) -> Array:
 
 
 def _rare(signal: Array, rank: Array) -> Array:
-    """A sample of 320 has none of the large labels one time in five."""
+    """Make large labels so rare that one sample of 320 in five has none."""
     return np.where(rank < 0.005, 100, 0.01 * signal + 0.01)
 
 
@@ -83,7 +83,7 @@ def _classes(signal: Array, rank: Array) -> Array:
 
 
 def _lopsided(signal: Array, rank: Array) -> Array:
-    """The loss is near 0 or near its largest value, so it varies almost as much as Theorem D allows."""
+    """Put the loss near 0 or near its largest value, so that it varies almost as Theorem D allows."""
     return np.where(rank < 0.1, 1, 0.001 * rank - 1)
 
 

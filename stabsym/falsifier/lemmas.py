@@ -72,7 +72,7 @@ def gain_size(data: Distribution) -> Number:
 
 
 def gain_and_mismatch(data: Distribution) -> Number:
-    """Exceed the size of the mean gain by as much as the mean gap differs from that gain."""
+    """Return |gain| + |mean gap − gain|, which is at most |gain| just when the two are equal."""
     gain = mean_gain(data)
     return abs(gain) + abs(mean_gap(data) - gain)
 

@@ -175,7 +175,7 @@ class _Sources:
     def __init__(self) -> None:
         self.imports: dict[str, None] = {}
         self.definitions: list[str] = []
-        self._bound: dict[str, object] = {"mp": mp}
+        self._bound: dict[str, object] = {}
 
     def spelt(self, item: Any) -> str:
         """Return an expression for the object, and add what that needs."""
@@ -207,7 +207,7 @@ class _Sources:
         return repr(item)
 
     def _bind(self, name: str, item: Any) -> None:
-        if name in self._bound:
+        if name in self._bound or item is mp:  # The script imports mp itself.
             return
         self._bound[name] = None  # Functions may call each other in a circle.
         if isinstance(item, ModuleType):
@@ -217,7 +217,8 @@ class _Sources:
 
 
 def _is_ours(item: object) -> bool:
-    return bool(_functions(item)) and str(getattr(item, "__module__", "")).startswith("stabsym.")
+    """Tell the falsifier's own functions, which are printed even where stabsym is installed."""
+    return bool(_functions(item)) and str(getattr(item, "__module__", "")).startswith("stabsym.falsifier.")
 
 
 def _is_installed(module: ModuleType) -> bool:

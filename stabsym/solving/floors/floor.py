@@ -67,7 +67,7 @@ class Floor:
         return {"value": self.value, "witness": self.witness.to_dict()}
 
     def beside(self, enough: int | None) -> str:
-        """In words, with the size from which the best bound holds for good, if there is one."""
+        """Compare the floor, in words, with the size from which the best bound holds for good, if any."""
         failing = f"with {self.witness.m:,} the promise fails on the distribution below"
         if enough is not None and enough < self.value:
             return f"This answer is false: {failing}. Check the formulas that are cited or unchecked."
@@ -81,6 +81,6 @@ class Floor:
 
 
 def shortest_above(probability: Fraction, delta: Fraction) -> Fraction:
-    """Rounded down to as few digits as still show that it is above δ."""
+    """Round a probability down to as few digits as still show that it is above δ."""
     shorter = (Fraction(rounded(probability, digits, DOWN)) for digits in range(3, 60))
     return next((each for each in shorter if each > delta), probability)

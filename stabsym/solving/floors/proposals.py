@@ -34,7 +34,7 @@ NOTHING = Proposal(-math.inf, 0, 0, ())
 
 
 def propose(hard: GapLaw, known: dict[sp.Symbol, float], delta: float, spare: float, zooms: int) -> Proposal:
-    """The largest gap that is reached with odds that are 1 + `spare` times those of δ."""
+    """Find the largest gap that is reached with odds that are 1 + `spare` times those of δ."""
     if not delta < 1:
         return NOTHING
     chance = max(delta * (1 + spare) / (1 + delta * spare), _SMALLEST_CHANCE)
@@ -92,7 +92,7 @@ class _Grid:
         return Proposal(gap, int(count), share, tuple(rest)), place
 
     def _least(self, count: Any, share: Any, shape: Any, below: int) -> NDArray[np.float64]:
-        """The law's least value at the count, and at `below` smaller ones that span where K can be."""
+        """Return the law's least value at the count, and at `below` smaller ones where K can be."""
         counts = [count]
         if below:
             mean, depth = self.known[m] * share, -np.log(self.negligible)

@@ -28,7 +28,7 @@ _ZOOMS = 14
 
 
 def find_floor(question: Question, values: Values) -> Floor:
-    """Raises NoFloor, with the reason."""
+    """Return the highest floor of any admissible distribution, or raise NoFloor with the reason."""
     witnesses = [_Search(question, values, hard).witness() for hard in admissible(question)]
     if not any(witnesses):
         raise NoFloor("the search met no distribution that breaks the promise under these assumptions")
@@ -36,7 +36,7 @@ def find_floor(question: Question, values: Values) -> Floor:
 
 
 def hardest_gaps(question: Question, points: Iterable[Mapping[sp.Symbol, float]]) -> NDArray[np.float64]:
-    """At each point, a gap that is reached with probability δ or more. It is for a plot, and unconfirmed."""
+    """Estimate, for a plot, a gap at each point that is reached with probability δ or more."""
     known = admissible(question)
 
     def hardest(point: Mapping[sp.Symbol, float]) -> float:
@@ -79,7 +79,7 @@ class _Search:
         return self.hardest(size, spare, zooms).gap > target * (1 + 1e-9)
 
     def _last_failing(self, failing: int, spare: float) -> Iterator[int]:
-        """The last size that fails, by bisection. Then smaller ones, in case doubles were wrong about it."""
+        """Yield the last size that fails, and then smaller ones, in case doubles were wrong about it."""
         holding = failing
         while failing < LARGEST_SIZE and self._fails(holding := min(2 * failing, LARGEST_SIZE), spare):
             failing = holding
@@ -120,7 +120,7 @@ class _Search:
         )
 
     def _short_share(self, size: int, proposal: Proposal) -> Fraction:
-        """p with few digits. Rounding it down makes the failure likelier, but the gap smaller."""
+        """Round p to few digits. Rounding it down makes the failure likelier, but the gap smaller."""
         known = (
             self.doubles
             | {m: size, K: proposal.count}
