@@ -10,6 +10,7 @@ from stabsym.core.errors import InputError, unknown_name
 from stabsym.falsifier import lemmas
 from stabsym.falsifier import measurements as measured
 from stabsym.falsifier.claims import Claim, CoverageClaim, Subject, any_algorithm, subject_of
+from stabsym.theory.derived import DerivedLearner
 from stabsym.theory.fits import KernelMachine
 from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.learners.clipped_ridge import clipped_ridge
@@ -157,6 +158,8 @@ def _runnable(claim: Claim) -> Claim:
 
 def _unread_assumptions(learner: Learner) -> list[str]:
     """Return its assumptions in words, apart from a built-in learner's, which that fit's cases all meet."""
+    if isinstance(learner, DerivedLearner):  # Its fit is made from the formula that its assumptions describe.
+        return []
     met = {
         words for ours in builtin().learners.values() if ours.fit == learner.fit for words in ours.assumptions
     }

@@ -16,7 +16,7 @@ from stabsym.theory.derived import DerivedLearner, LowerBound
 from stabsym.theory.kinds import Stability
 from stabsym.theory.quantities import L, Quantity, T, eta, lam, m, s
 from stabsym.theory.records import several
-from stabsym.theory.setting import OUTCOMES, begin
+from stabsym.theory.setting import OUTCOMES, begin, declare
 from stabsym.theory.statements import of_learner
 from stabsym.theory.trust import CHECK_SECONDS, without_coq
 from stabsym.theory.updates.distance import derive_stability
@@ -135,8 +135,7 @@ class Iteration(DerivedLearner):
         if not sp.Tuple(rule.formula, *given).has(eta):
             del quantities[eta.name]
         d = begin(f"{name}-beta", f"The stability of {name}", generated=True)
-        d.glossary |= {each.symbol: each.meaning for each in quantities.values()}
-        d.domain |= {each.symbol: each.domain for each in quantities.values() if each.domain != sp.true}
+        declare(d, quantities.values())
         d.suppose(*_assumptions(rule, update))
         if not Signs(d, given).allows():
             raise InputError(f"The conditions of {name!r} can never hold: {', '.join(map(text, given))}.")

@@ -1,5 +1,6 @@
 """The symbols, hypotheses and textbook theorems that the derivations share."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 import sympy as sp
@@ -8,7 +9,7 @@ from stabsym.core.sentences import marked
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.proof.tails import Statistics, statistics
-from stabsym.theory.quantities import DOMAIN, QUANTITIES, M, beta, beta_fewer, delta
+from stabsym.theory.quantities import DOMAIN, QUANTITIES, M, Quantity, beta, beta_fewer, delta
 
 
 class Theorem(StrEnum):
@@ -18,7 +19,6 @@ class Theorem(StrEnum):
     CANTELLI = "Cantelli's inequality"
     CAUCHY_SCHWARZ = "the Cauchy–Schwarz inequality"
     CHEBYSHEV = "Chebyshev's inequality"
-    COCOERCIVITY = "the Baillon–Haddad theorem"
     CONTRACTION = "the contraction lemma for Rademacher averages, with an offset"
     CONVEXITY = "monotonicity of the subgradients of a convex function"
     EXCHANGEABILITY = "exchangeability of i.i.d. points"
@@ -99,6 +99,13 @@ def share(derivation: Derivation, symbols: set[sp.Symbol]) -> None:
     derivation.domain = {symbol: DOMAIN[symbol] for symbol in DOMAIN if symbol in symbols} | derivation.domain
     derivation.constants |= symbols & {delta}
     derivation.random |= {symbol.name for symbol in _RANDOM}
+
+
+def declare(derivation: Derivation, quantities: Iterable[Quantity]) -> None:
+    """Give a learner's own quantities their meanings and domains in a derivation."""
+    for each in quantities:
+        derivation.glossary[each.symbol] = each.meaning
+        derivation.domain |= {} if each.domain == sp.true else {each.symbol: each.domain}
 
 
 def assume_stable(derivation: Derivation) -> Step:

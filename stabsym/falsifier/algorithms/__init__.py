@@ -4,8 +4,11 @@ from stabsym.falsifier.algorithms.base import Algorithm, LossTable
 from stabsym.falsifier.algorithms.black_box import black_box
 from stabsym.falsifier.algorithms.descent import FullBatchDescent, LongDescent, StochasticDescent
 from stabsym.falsifier.algorithms.kernel_machines import Logistic, PiecewiseLinear, Ridge
+from stabsym.falsifier.algorithms.update import runs_of
 from stabsym.falsifier.claims import Claim, RidgeVariant, Subject
+from stabsym.falsifier.measurements import Neighbours
 from stabsym.theory.fits import Descent, KernelMachine
+from stabsym.theory.updates.rule import Update
 
 
 def algorithms_for(claim: Claim, subject: Subject) -> tuple[Algorithm, ...]:
@@ -26,5 +29,7 @@ def algorithms_for(claim: Claim, subject: Subject) -> tuple[Algorithm, ...]:
         case Descent() as descent:
             short = StochasticDescent if descent.is_random else FullBatchDescent
             return LongDescent(descent), short(descent)
+        case Update() as rule if subject.learner:
+            return runs_of(rule, subject.learner.parameters, claim.measurement.on is Neighbours)
     assert subject.learner is not None
     return (black_box(subject.learner, claim.conditions(subject)),)

@@ -2,8 +2,6 @@
 
 from functools import cache, partial
 
-import sympy as sp
-
 from stabsym.core.sentences import marked
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
@@ -12,7 +10,8 @@ from stabsym.theory.fits import Descent
 from stabsym.theory.kinds import Stability
 from stabsym.theory.quantities import L, Quantity, T, eta, m, s
 from stabsym.theory.records import Learner
-from stabsym.theory.setting import Theorem, averaged, begin, replaced
+from stabsym.theory.setting import begin, declare
+from stabsym.theory.updates.rule import Batches, Update, grad, step_size, w
 
 _PARAMETERS = (
     Quantity(L, "the loss's Lipschitz constant in the weights"),
@@ -21,8 +20,8 @@ _PARAMETERS = (
     Quantity(T, "the number of steps", (10, 1e5), whole=True),
 )
 _SMALL_STEPS = eta <= 2 / s
-_DRIFT = 2 * L * eta * T / m
-"""The distance between two runs whose samples differ in one point."""
+_BETA = 2 * L**2 * eta * T / m
+"""What `stability` derives. It is stated too, so that no command waits for that."""
 _SOURCE = references.HARDT.label
 _STEPS = marked(
     "The start and the $T$ step sizes, each at most $η ≤ 2/s$, are fixed before the data is seen."
@@ -31,44 +30,26 @@ _DRAWS = "Each step draws its point uniformly at random."
 _ASSUMPTIONS = (marked("The loss is convex, $L$-Lipschitz and $s$-smooth in the weights."), _STEPS)
 
 
+def steps(batches: Batches = Batches.FULL) -> Update:
+    """Return gradient descent with any step sizes of at most η."""
+    return Update(w - step_size * grad(w), batches=batches)
+
+
 @cache
 def stability(stochastic: bool) -> Derivation:
+    from stabsym.theory.updates.distance import derive_stability  # Z3 would slow every command.
+
     name = "sgd" if stochastic else "gradient-descent"
     d = begin(f"{name}-beta", f"The stability of {name}" + (", in expectation" if stochastic else ""))
-    d.glossary |= {parameter.symbol: parameter.meaning for parameter in _PARAMETERS}
+    declare(d, _PARAMETERS)
     d.suppose(*_ASSUMPTIONS, *([_DRAWS] if stochastic else []))
-    mean = "the mean of " if stochastic else ""
-    gradient = d.symbol("G", "the norm of any gradient of the loss", nonnegative=True)
-    apart = d.symbol("d", "the distance between the two runs before a step", nonnegative=True)
-    shared = d.symbol("d_same", "their distance after a step on the same point", nonnegative=True)
-    unshared = d.symbol("d_diff", "their distance after a step on the two different points")
-    after = d.symbol("d_next", f"{mean}their distance after a step")
-    final = d.symbol("d_T", f"{mean}their distance after T steps")
-    difference = d.symbol("D", "the norm of the difference of the two gradients at one point")
-    inner = d.symbol("p", "the inner product of that difference with the difference of the weights")
-    small = d.assume(_SMALL_STEPS, "Steps are small.")
-    lipschitz = d.assume(gradient <= L, "The loss is convex, s-smooth and L-Lipschitz.")
-    square = d.cite(Theorem.LINEARITY, sp.Eq(shared**2, apart**2 - 2 * eta * inner + eta**2 * difference**2))
-    aligned = d.cite(Theorem.COCOERCIVITY, inner >= difference**2 / s)
-    contracts = d.show(shared <= apart, small, square, aligned, why="A shared step does not expand.")
-    strays = d.argue(unshared <= apart + 2 * eta * L, lipschitz, why="A step moves each run by at most ηL.")
-    mixed = d.argue(
-        after <= ((m - 1) * shared + unshared) / m,
-        why="Each step draws one of the m points."
-        if stochastic
-        else "A step is the mean of m one-point steps.",
-    )
-    one_step = d.show(after <= apart + _DRIFT / T, contracts, strays, mixed)
-    drift = d.argue(final <= _DRIFT, one_step, why="The runs start together. Add up the T steps.")
-    change = abs(averaged) if stochastic else replaced
-    steep = d.cite(Theorem.MEAN_VALUE, change <= L * final, lipschitz)
-    d.show(change <= L * _DRIFT, drift, steep)
+    derive_stability(d, steps(Batches.RANDOM if stochastic else Batches.FULL), [_SMALL_STEPS])
     return d
 
 
 GRADIENT_DESCENT = Learner(
     "gradient-descent",
-    replace_one=L * _DRIFT,
+    replace_one=_BETA,
     parameters=_PARAMETERS,
     conditions=(_SMALL_STEPS,),
     fit=Descent(),
@@ -83,7 +64,7 @@ GRADIENT_DESCENT = Learner(
 )
 SGD = Learner(
     "sgd",
-    in_expectation=L * _DRIFT,
+    in_expectation=_BETA,
     parameters=_PARAMETERS,
     conditions=(_SMALL_STEPS,),
     fit=Descent(batches="random"),

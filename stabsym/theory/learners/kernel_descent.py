@@ -14,16 +14,16 @@ from stabsym.theory.learners import descent
 from stabsym.theory.learners.descent import GRADIENT_DESCENT
 from stabsym.theory.learners.lipschitz import SIGMA, derive_slope
 from stabsym.theory.lemmas.geometry import SHIFT, SLOPE, begin_in_kernel_space, moved
-from stabsym.theory.quantities import L, T, eta, kappa, m, s, sigma
+from stabsym.theory.quantities import L, T, eta, kappa, m, sigma
 from stabsym.theory.records import Learner
-from stabsym.theory.setting import Theorem, replaced
+from stabsym.theory.setting import Theorem, declare
 
 _IN_THE_WEIGHTS = {L: sigma * kappa}
 _STEP = eta * sigma * kappa / m
 """How far one point's term moves f in one step."""
 _PARAMETERS = (SIGMA, *(each for each in GRADIENT_DESCENT.parameters if each.symbol != L))
 (_SMALL_STEPS,) = GRADIENT_DESCENT.conditions
-_CONVEX_IN_THE_WEIGHTS, _STEPS = GRADIENT_DESCENT.assumptions
+_, _STEPS = GRADIENT_DESCENT.assumptions
 _ASSUMPTIONS = (
     marked(
         "Predictions are $f(x) = ⟨f, φ(x)⟩$, with $‖φ(x)‖ ≤ κ$ for every input that can occur. "
@@ -39,7 +39,7 @@ _ASSUMPTIONS = (
 
 def _begin(name: str, title: str) -> Derivation:
     d = begin_in_kernel_space(name, title)
-    d.glossary |= {parameter.symbol: parameter.meaning for parameter in _PARAMETERS}
+    declare(d, _PARAMETERS)
     d.suppose(*_ASSUMPTIONS)
     return d
 
@@ -52,31 +52,23 @@ def _gradient(d: Derivation) -> Step:
 
 @cache
 def stability() -> Derivation:
+    from stabsym.theory.updates.distance import derive_stability  # Z3 would slow every command.
+
     d = _begin("kernel-descent-beta", "The stability of kernel-descent")
-    small = d.assume(_SMALL_STEPS, "Steps are small.")
-    d.substitutable.add(L)
-    general = d.recall(descent.stability(False), small, _gradient(d), where=_IN_THE_WEIGHTS)
-    d.suppositions.remove(_CONVEX_IN_THE_WEIGHTS)  # With L = σκ, it follows from those that are left.
-    d.show(replaced <= KERNEL_DESCENT.replace_one, general)
+    derive_stability(d, descent.steps(), [_SMALL_STEPS], sigma * kappa, _gradient(d))
     return d
 
 
 @cache
 def derive_shift() -> Derivation:
+    from stabsym.theory.updates.distance import derive_distance
+
     d = _begin("kernel-descent-shift", "How far one point moves a kernel-descent fit")
-    small = d.assume(_SMALL_STEPS, "Steps are small.")
-    before = d.symbol("d", "the distance, before a step, to the run without the i-th loss", nonnegative=True)
-    shared = d.symbol("d_same", "their distance after a step on the losses that they share", nonnegative=True)
-    after = d.symbol("d_next", "their distance after the whole step")
-    difference = d.symbol("D", "the norm of the difference of the two gradients of the shared losses")
-    inner = d.symbol("p", "the inner product of that difference with the difference of the two functions")
-    square = d.cite(Theorem.LINEARITY, sp.Eq(shared**2, before**2 - 2 * eta * inner + eta**2 * difference**2))
-    aligned = d.cite(Theorem.COCOERCIVITY, inner >= difference**2 / s)
-    contracts = d.show(shared <= before, small, square, aligned, why="A shared step does not expand.")
-    strays = d.cite(Theorem.TRIANGLE, after <= shared + _STEP, _gradient(d))
-    one_step = d.show(after <= before + _STEP, contracts, strays)
-    total = d.argue(moved <= T * _STEP, one_step, why="The runs start together.")
-    d.show(moved <= KERNEL_DESCENT.provides[SHIFT.name], total)
+    # Leaving out a loss changes a gradient by half as much as replacing it can.
+    apart = derive_distance(d, descent.steps(), [_SMALL_STEPS], sigma * kappa / 2, _gradient(d))
+    why = "The second run leaves out the i-th loss."
+    same = d.cite(Theorem.TWO_RUNS, moved <= apart.statement.lhs, why=why)
+    d.show(moved <= KERNEL_DESCENT.provides[SHIFT.name], same, apart)
     return d
 
 

@@ -23,14 +23,14 @@ from stabsym.theory.updates.solutions import accumulated, gathered, growth, solu
 
 
 def derive_stability(
-    d: Derivation, update: Update, conditions: Iterable[sp.Rel] = (), lipschitz: sp.Expr = L
+    d: Derivation, update: Update, conditions: Iterable[sp.Rel], lipschitz: sp.Expr = L, *uses: Step
 ) -> list[sp.Rel]:
     """Conclude a derivation with a rule's β, and return the recurrences that were solved.
 
     The `conditions`, and those on the step that are found, become its hypotheses. Its glossary and domain
-    must hold the rule's parameters.
+    must hold the rule's parameters. `uses` show that `lipschitz` bounds a gradient, if that needs showing.
     """
-    proof = _Proof(d, update, Signs(d, conditions), lipschitz)
+    proof = _Proof(d, update, Signs(d, conditions), lipschitz, uses)
     final = proof.conclusion()
     change, (apart, limit) = abs(averaged) if update.is_random else replaced, final.statement.args
     steep = d.cite(Theorem.TWO_RUNS, change <= lipschitz * apart, why="The loss is Lipschitz.")
@@ -38,16 +38,20 @@ def derive_stability(
     return proof.recurrences
 
 
-def derive_distance(d: Derivation, update: Update, conditions: Iterable[sp.Rel], lipschitz: sp.Expr) -> Step:
+def derive_distance(
+    d: Derivation, update: Update, conditions: Iterable[sp.Rel], lipschitz: sp.Expr, *uses: Step
+) -> Step:
     """Bound the distance between two outputs, if the changed point's gradient changes by 2·`lipschitz`."""
-    return _Proof(d, update, Signs(d, conditions), lipschitz).conclusion()
+    return _Proof(d, update, Signs(d, conditions), lipschitz, uses).conclusion()
 
 
 class _Proof:
     """Builds one claim about the first n steps, part by part, and shows that each part survives a step."""
 
-    def __init__(self, d: Derivation, update: Update, signs: Signs, lipschitz: sp.Expr) -> None:
-        self.d, self.update, self.signs = d, update, signs
+    def __init__(
+        self, d: Derivation, update: Update, signs: Signs, lipschitz: sp.Expr, uses: tuple[Step, ...]
+    ) -> None:
+        self.d, self.update, self.signs, self._steepness = d, update, signs, uses
         self.recurrence = Recurrence(update, signs, lipschitz)
         self.n = d.symbol(self._fresh("n"), "the number of steps taken", integer=True, nonnegative=True)
         self.claims: list[Boolean] = []
@@ -265,7 +269,8 @@ class _Proof:
                 self._bounded[part] = self._bound(symbol, part)
             uses += [self._bounded[part]] if part in self._bounded else []
             limit += factor * (uses[-1].statement.lhs if part in self._bounded else part.bound.formula)
-        cited = self._cite(apart <= self._now(limit), f"For {text(vector.formula)}, at t = {self.n + 1}.")
+        why = f"For {text(vector.formula)}, at t = {self.n + 1}."
+        cited = self._cite(apart <= self._now(limit), why, *self._steepness)
         cases = [self._settle(each) for each in self.recurrence.simplified if limit.has(each)]
         bound = vector.bound.formula.xreplace({step_size: eta})
         return self.d.show(apart <= self._now(bound), cited, *uses, *filter(None, cases), *self._facts)
