@@ -21,7 +21,7 @@ class Induction:
         if not (n.is_integer and n.is_nonnegative) or n in derivation.symbols:
             raise InputError(f"Cannot count with {n}. Give a new symbol for a whole number, 0 or more.")
         self.derivation, self.n, self.last = derivation, n, last
-        self.counting = self._add(Rule.DEFINITION, n + 1 <= last, f"Take any whole {n} from 0 up.")
+        self.counting = self._add(Rule.DEFINITION, n + 1 <= last, f"{n} is any of 0, …, {last} − 1.")
 
     def next(self, expression: sp.Basic) -> sp.Basic:
         return expression.xreplace({self.n: self.n + 1})

@@ -115,6 +115,8 @@ class Problem:
         if term not in self.fresh:
             if isinstance(term, sp.Abs | sp.Min | sp.Max | sp.Piecewise):
                 self._cases(term)
+            elif isinstance(term, AppliedUndef):
+                self._call(term)
             else:
                 self._transcendental(term)
         return self.fresh[term]
@@ -165,6 +167,19 @@ class Problem:
             f"(or {' '.join(self._compare(variable, '==', value) for value in values)})"
         )
 
+    def _call(self, term: AppliedUndef) -> None:
+        """Make a variable for a term of an unknown sequence, which equals any other with the same index."""
+        arguments = list(map(self._pure, term.args))
+        earlier = [each for each in self.fresh if isinstance(each, term.func)]
+        value = self._variable(term, term.name)
+        self.facts[value] += [self._compare(value, ">=", 0)] if term.is_nonnegative else []
+        for other in (each for each in earlier if not (each.args[0] - term.args[0]).is_nonzero):
+            pairs = zip(arguments, map(self._pure, other.args), strict=True)
+            same = " ".join(self._compare(ours, "==", theirs) for ours, theirs in pairs)
+            self.facts[value].append(
+                f"(=> (and true {same}) {self._compare(value, '==', self.fresh[other])})"
+            )
+
     def _transcendental(self, term: sp.Expr) -> None:
         if term.is_number and not term.is_real:
             raise InputError(f"{term} is not a real number, so no step can use it.")
@@ -191,7 +206,7 @@ class Problem:
                 self._compare(value, "<=", argument),
                 self._compare(value + 1, ">", argument),
             ]
-        elif isinstance(term, Sum | AppliedUndef) and term.is_nonnegative:
+        elif isinstance(term, Sum) and term.is_nonnegative:
             self.facts[value].append(self._compare(value, ">" if term.is_positive else ">=", 0))
         elif parts:
             self.facts[value] += self._power_facts(parts[0], parts[1], value)

@@ -143,7 +143,7 @@ def test_a_learner_cannot_borrow_a_proof_with_other_parameters_or_assumptions():
         (1, (), False),
         (100, descent.assumptions, False),
     ):
-        d = Derivation("mine")
+        d = Derivation("mine", domain={steps: steps >= 1})
         d.recall("gradient-descent-beta", where={steps: (steps + shorter - 1) / shorter})
         shared = {"parameters": descent.parameters, "conditions": descent.conditions}
         learner = Learner(

@@ -78,7 +78,7 @@ class _Proof:
         claim = sp.And(*self.claims)
         end = self.induction.conclude(claim, self._starts, self.grounds, *self._facts)
         apart, limit = apart.xreplace({n: T}), limit.xreplace({n: T})
-        final = self.d.show(apart <= limit, end)
+        final = end if end.statement == (apart <= limit) else self.d.show(apart <= limit, end)
         final = self._in_epochs(final) if visits.are_in(limit) else final
         if not self._names:
             return final

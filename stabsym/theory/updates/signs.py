@@ -123,8 +123,8 @@ def factored(value: sp.Expr) -> sp.Expr:
 
 def _at_small_steps(value: sp.Expr) -> float:
     value = value.xreplace({step_size: eta})
-    number = value.xreplace(dict.fromkeys(value.free_symbols, _SMALL) | _SMALL_STEPS).evalf(30)
-    return float(number) if number.is_comparable else 0
+    number = _at(value, dict.fromkeys(value.free_symbols, _SMALL) | _SMALL_STEPS)
+    return float(close) if number is not None and (close := number.evalf(30)).is_comparable else 0
 
 
 def _ends(value: sp.Expr) -> Iterator[sp.Expr]:
@@ -133,11 +133,20 @@ def _ends(value: sp.Expr) -> Iterator[sp.Expr]:
     if not value.has(t):
         yield value
         return
-    extremes = [each for each in value.atoms(sp.Min, sp.Max) if each.has(t)]
+    extremes = [each for each in sp.ordered(value.atoms(sp.Min, sp.Max)) if each.has(t)]
     late = [value.xreplace({each: case}) for each in extremes[:1] for case in each.args] or [value]
-    limits = (
-        sp.cancel(each.xreplace({t: 1 / t})).xreplace({t: 0}) for each in late if each.is_rational_function(t)
-    )
-    for end in (value.xreplace({t: 1}), *limits, value.xreplace({t: 0}), value.xreplace({t: T})):
-        if not end.has(sp.zoo, sp.nan, sp.oo, sp.I):
+    limits = [
+        (sp.cancel(each.xreplace({t: 1 / t})), sp.S.Zero) for each in late if each.is_rational_function(t)
+    ]
+    for formula, step in ((value, sp.S.One), *limits, (value, sp.S.Zero), (value, T)):
+        if (end := _at(formula, {t: step})) is not None:
             yield end
+
+
+def _at(value: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> sp.Expr | None:
+    """Return a formula's value at a point, or None where it has none."""
+    try:
+        found = value.xreplace(point)
+    except ValueError:  # Min and Max refuse 1/0.
+        return None
+    return None if found.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) else found

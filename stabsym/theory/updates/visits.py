@@ -21,14 +21,14 @@ def are_in(apart: sp.Expr) -> bool:
 def weight_of(apart: sp.Expr) -> sp.Expr:
     """Return what a visit at step t adds to a distance that is linear in its sums over the T steps."""
     weights = (apart.xreplace({each: _SUM}).diff(_SUM) * each.at(t) for each in _visits(apart))
-    return sp.factor_terms(sp.Add(*weights).xreplace({share(t): 1}))
+    return sp.factor_terms(sp.Add(*weights).xreplace({share(t): sp.S.One}))
 
 
 def trends(weight: sp.Expr) -> dict[bool, sp.Basic]:
     """State, by whether it is the falling one, the two claims that a weight is monotone and not negative."""
     # A power b^(T − t) falls by the factor b at each step, which Z3 would not see.
     fading = {each: base for each in weight.atoms(sp.Pow) if (base := base_of(each, T - t)) is not None}
-    rest = weight.xreplace(dict.fromkeys(fading, 1))
+    rest = weight.xreplace(dict.fromkeys(fading, sp.S.One))
     now, later = rest * sp.Mul(*fading.values()), rest.xreplace({t: t + 1})
     signs = sp.And(rest >= 0, *(base >= 0 for base in fading.values()))
     return {
@@ -48,7 +48,7 @@ def at_worst(apart: sp.Expr, signs: Signs) -> sp.Expr | None:
     falling = falls(weight, signs)
     if falling is None:
         return None
-    unvisited = apart.xreplace(dict.fromkeys(_visits(apart), 0))
+    unvisited = apart.xreplace(dict.fromkeys(_visits(apart), sp.S.Zero))
     if not weight.has(t):
         return unvisited + weight * _EPOCHS
     if falling:
