@@ -9,8 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from stabsym.core.errors import StabsymError, on_command_line
-from stabsym.core.terminal import printable
+from stabsym.core.errors import StabsymError, on_command_line, printable
 
 _FAILED, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 2, 130, 141, 143
 

@@ -7,16 +7,36 @@ user's words can neither command a terminal nor become markup. Mathematics is ma
 from __future__ import annotations
 
 import re
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from stabsym.core import markdown
-from stabsym.core.terminal import columns, printable, wrapped
+from stabsym.core.errors import printable
 
 if TYPE_CHECKING:
     import sympy as sp
+
+WIDTH = 100
+
+
+def columns(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> str:
+    """Lay out rows in aligned columns. Those in `right` are aligned to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    padded = (
+        [cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row)]
+        for row in rows
+    )
+    return "\n".join("  ".join(row).rstrip() for row in padded)
+
+
+def wrapped(paragraph: str, first: str = "", rest: str = "") -> str:
+    """Wrap a paragraph, with `first` before its first line and `rest` before the others."""
+    return textwrap.fill(
+        paragraph, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )
 
 
 @dataclass(frozen=True)

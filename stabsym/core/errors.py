@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 
-from stabsym.core.terminal import printable
-
 
 class StabsymError(Exception):
     """The base of every exception that stabsym raises on purpose. The message is written for the user.
@@ -35,6 +33,11 @@ class InputError(StabsymError, ValueError):
         Traceback (most recent call last):
         stabsym.core.errors.InputError: degree must be an integer of at least 1, not 0.
     """
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot command the terminal."""
+    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
 
 
 def warn(notices: Iterable[str], depth: int = 1) -> None:

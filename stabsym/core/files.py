@@ -14,8 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from stabsym.core.errors import InputError
-from stabsym.core.terminal import printable
+from stabsym.core.errors import InputError, printable
 
 
 def write_atomically(path: Path, content: bytes) -> None:

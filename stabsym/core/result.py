@@ -24,9 +24,9 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
 
+    @abstractmethod
     def describe(self) -> Document:
         """Return the blocks that the terminal and a notebook both show."""
-        raise NotImplementedError
 
     def __str__(self) -> str:
         return as_text(self.describe())

@@ -37,7 +37,7 @@ from stabsym.falsifier.objective import Objective
 from stabsym.falsifier.results import Witness
 from stabsym.falsifier.scripts import Code, Script, number
 from stabsym.falsifier.strategies import MAX_FEATURES
-from stabsym.kernel.arrays import require_positive
+from stabsym.kernel.kernels import require_positive
 from stabsym.theory import quantities
 
 FINER = 1e-3

@@ -13,7 +13,7 @@ from stabsym.core import floats
 from stabsym.core.errors import InputError
 from stabsym.core.intervals import Enclosure, Interval, Unsure, iv
 from stabsym.core.notation import text
-from stabsym.core.rounding import DOWN, rounded
+from stabsym.core.numbers import DOWN, rounded
 from stabsym.falsifier.cases import Array, Values
 from stabsym.falsifier.scripts import mp
 

@@ -10,8 +10,8 @@ import sympy as sp
 from stabsym.core.binomial import lower_limit, upper_limit
 from stabsym.core.document import Columns, Document, Items, Math, Paragraph, Verbatim, as_text
 from stabsym.core.notation import text
+from stabsym.core.numbers import DOWN, UP, rounded
 from stabsym.core.result import Result
-from stabsym.core.rounding import DOWN, UP, rounded
 from stabsym.paper.errata import Reproduction
 
 CONFIDENCE = 0.99999
@@ -285,8 +285,7 @@ class Verification(Result):
             )
             simulated = [f"{claim.name}: {claim.simulation}" for claim in self.claims if claim.simulation]
             yield Items(f"Simulated, with {CONFIDENCE:.3%} intervals", simulated, wrap=False)
-        if self.errata:
-            yield Verbatim("\n".join(["The paper's errata, in exact arithmetic:", *map(str, self.errata)]))
+        yield Items("The paper's errata, in exact arithmetic", list(map(str, self.errata)))
         for claim in self.claims:
             yield from claim.describe() if not many or claim.verdict != "survived" else ()
         if survivors := len(self.having("survived")):

@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.greek import spelt
+from stabsym.core.notation import spelt
 from stabsym.core.parsing import parse_condition, parse_formula
 from stabsym.falsifier.attack import LEAST_SHARE, Outcome, attack
 from stabsym.falsifier.claims import Claim, symbol_first

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from stabsym.core.errors import InputError
-from stabsym.kernel.arrays import require_positive
-from stabsym.kernel.kernels import Gaussian, Kernel, Laplacian, Linear, Matern, Polynomial
+from stabsym.kernel.kernels import Gaussian, Kernel, Laplacian, Linear, Matern, Polynomial, require_positive
 
 Array = NDArray[np.float64]
 MAX_ROWS = 99

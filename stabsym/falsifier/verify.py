@@ -9,8 +9,7 @@ from typing import Any, Protocol
 import cloudpickle
 from joblib import delayed
 
-from stabsym.core.errors import InputError
-from stabsym.core.keywords import option
+from stabsym.core.errors import InputError, option
 from stabsym.core.numbers import require_whole
 from stabsym.core.result import Progress, silent
 from stabsym.core.workers import in_parallel
@@ -19,7 +18,7 @@ from stabsym.falsifier.claims import Claim, CoverageClaim
 from stabsym.falsifier.listing import ERRATA_NAME, find_claims
 from stabsym.falsifier.results import Finding, Verification
 from stabsym.falsifier.search import Restatement, Search
-from stabsym.paper.counterexamples import reproduce_errata
+from stabsym.paper.errata import reproduce_errata
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.records import Bound, Learner
 

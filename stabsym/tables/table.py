@@ -15,8 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stabsym.core.errors import InputError, option, unknown_name
-from stabsym.core.terminal import printable
+from stabsym.core.errors import InputError, option, printable, unknown_name
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 500_000_000

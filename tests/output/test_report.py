@@ -18,10 +18,10 @@ import sympy as sp
 from stabsym import latex, prove, verify
 from stabsym.falsifier.listing import claims_about
 from stabsym.output import plots
-from stabsym.output.latex.compiling import publish
-from stabsym.output.latex.standings import Scope
+from stabsym.output.latex.documents import publish
+from stabsym.output.latex.theorems import Scope
 from stabsym.output.report import run as running
-from stabsym.output.report.appendix import Appendix
+from stabsym.output.report.layout import Appendix
 from stabsym.paper.appendix import shortened
 from stabsym.theory.kinds import Stability
 from stabsym.theory.library import builtin

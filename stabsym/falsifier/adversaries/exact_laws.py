@@ -16,7 +16,7 @@ from mpmath.libmp import to_rational
 from scipy import special
 
 from stabsym.core.notation import text
-from stabsym.core.rounding import DOWN, rounded
+from stabsym.core.numbers import DOWN, rounded
 from stabsym.falsifier import measurements as measured
 from stabsym.falsifier.adversaries import Adversary, Estimate, Point
 from stabsym.falsifier.algorithms import algorithms_for

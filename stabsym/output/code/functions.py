@@ -9,8 +9,7 @@ from dataclasses import replace
 import sympy as sp
 
 from stabsym import __version__
-from stabsym.core.errors import InputError
-from stabsym.core.terminal import printable
+from stabsym.core.errors import InputError, printable
 from stabsym.output.code.languages import LANGUAGES, Language, code, identifier
 from stabsym.output.code.roundoff import DECADES, degrees, padded
 from stabsym.solving.closed.forms import ClosedForm

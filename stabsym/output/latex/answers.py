@@ -1,4 +1,4 @@
-"""What a solution, a formula, a table of answers and the rates put on the page."""
+"""Laying out answers: a solution, a formula, a table of solutions, and the rates."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -137,14 +137,11 @@ def _warnings(log: str) -> tuple[str, ...]:
     return tuple(flaws)
 
 
-_LAYOUTS = (
-    "latex.answers",
-    "latex.derivations",
-    "latex.certificates",
-    "latex.verification",
-    "report.content",
-)
-"""The modules that register results with `content_of`. The later ones load Z3, pandas and Hypothesis."""
+_LAYOUTS = ("answers", "checks", "certificates")
+"""The modules that register results with `content_of`, loaded in turn, since the later ones are slow to load.
+
+The full report's layout is loaded with `report` itself.
+"""
 
 
 def write_report(
@@ -202,7 +199,7 @@ def latex(result: Result | Bound | Learner, *, notation: Notation = None) -> str
 def _content(result: Result, notation: Notation) -> Content:
     own = read_notation(notation)
     for module in _LAYOUTS if isinstance(result, Result) else ():
-        import_module(f"stabsym.output.{module}")
+        import_module(f"stabsym.output.latex.{module}")
         if content := content_of(result):
             return replace(content, notation=own or content.notation)
     raise InputError(

@@ -1,1 +1,1 @@
-"""The full report. `run` does the work, `summary` prints it, and `content` lays it out."""
+"""The full report. `run` does the work, `findings` holds the result, and `layout` puts it on the page."""

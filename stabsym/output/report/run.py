@@ -18,11 +18,10 @@ from stabsym.core.workers import second_process
 from stabsym.falsifier.listing import ERRATA_NAME, claims_about
 from stabsym.falsifier.verify import verify
 from stabsym.output.latex.documents import write_report
-from stabsym.output.latex.renaming import Notation, read_notation
 from stabsym.output.proofs.prove import prove
-from stabsym.output.report.appendix import refuse_clashes
-from stabsym.output.report.own import USUAL, own_theory
-from stabsym.output.report.summary import Report
+from stabsym.output.renaming import Notation, read_notation
+from stabsym.output.report.findings import USUAL, Report, own_theory
+from stabsym.output.report.layout import refuse_clashes
 from stabsym.paper.example import PAPERS_BOUNDS, work_example
 from stabsym.paper.rates import rates
 from stabsym.proof.derivation import Derivation
@@ -30,9 +29,8 @@ from stabsym.solving.closed.obligations import inverse_derivations
 from stabsym.solving.posing import pose
 from stabsym.solving.solution import DEFAULT_DIGITS, Solution
 from stabsym.solving.solve import solve_one
-from stabsym.tables.options import Reading
 from stabsym.tables.reading import Source, read_table
-from stabsym.tables.table import Table
+from stabsym.tables.table import Reading, Table
 from stabsym.theory.library import Library
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.records import Bound, Learner
@@ -156,7 +154,7 @@ def _sample_size(given: Mapping[str, object], library: Library) -> Solution:
 
 
 def _to_prove(library: Library) -> list[Derivation | Bound | Learner | str]:
-    """All but the other bounds' inverses, which are slow to check and are not in the report."""
+    """List what the report proves. Only the paper's bounds have their inverses checked, which is slow."""
     inverses = inverse_derivations()
     return [
         *library.derivations.values(),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from stabsym.core.floats import evaluate
 from stabsym.core.intervals import Unsure, enclose, fraction, slack
-from stabsym.core.rounding import DOWN, rounded
+from stabsym.core.numbers import DOWN, rounded
 from stabsym.solving.floors.admissible import NoFloor, admissible
 from stabsym.solving.floors.floor import LARGEST_SIZE, Floor, Witness, shortest_above
 from stabsym.solving.floors.proposals import NOTHING, Proposal, propose

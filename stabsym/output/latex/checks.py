@@ -1,10 +1,12 @@
-"""Checked derivations, laid out as propositions with their proofs."""
+"""Laying out checks: derivations as propositions with their proofs, and searches for counterexamples."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import sympy as sp
 
+from stabsym.falsifier.results import CONFIDENCE, Verification, inwards
 from stabsym.output.latex.render import Content, content_of
 from stabsym.output.proofs.prove import Proofs, count
 from stabsym.output.proofs.writeup import trouble, trust_of, verdict
@@ -92,3 +94,22 @@ def _propositions(shown: list[CheckedDerivation]) -> Iterator[Proposition]:
             for step in steps
         ]
         yield Proposition(derivation, verdict(checked), failure, hypotheses, symbols, lines)
+
+
+def verification_values(verification: Verification) -> dict[str, Any]:
+    """Return what the templates of a search need, in a short report or the full one."""
+    return {
+        "verification": verification,
+        "caveat": verification.caveat,
+        "simulation_confidence": CONFIDENCE,
+        "inwards": inwards,
+    }
+
+
+@content_of.register
+def _verification(verification: Verification) -> Content:
+    values = verification_values(verification)
+    title = "A search for counterexamples"
+    return Content(
+        "verify", title, "verification.tex", values, verification.command, verification.seed, cites_paper=True
+    )

@@ -1,5 +1,0 @@
-"""Moved to `stabsym.core.notation`. Import from there."""
-
-from stabsym.core.notation import LETTERS, letter, spelt
-
-__all__ = ["LETTERS", "letter", "spelt"]
