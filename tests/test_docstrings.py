@@ -10,12 +10,6 @@ import stabsym
 import stabsym.testing
 
 PUBLIC = {name: getattr(home, name) for home in (stabsym, stabsym.testing) for name in home.__all__}
-UNWRITTEN = {
-    "formula",
-    "optimize",
-    "solve",
-    "write_calculator",
-}
 
 
 def section(docstring, *titles):
@@ -23,7 +17,7 @@ def section(docstring, *titles):
     return found[1] if found else ""
 
 
-@pytest.mark.parametrize("name", [name for name in PUBLIC if name not in UNWRITTEN])
+@pytest.mark.parametrize("name", PUBLIC)
 def test_a_docstring_has_the_arguments_the_result_and_an_example(name):
     public = PUBLIC[name]
     docstring = inspect.cleandoc(public.__doc__ or "")

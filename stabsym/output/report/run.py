@@ -66,7 +66,7 @@ def report(
     Args:
         file: The table, as a path or a data frame. By default, the shipped diamonds.
         target: The column of numbers to predict. A table of your own needs one.
-        label_range, delta, drop: As for `certify`.
+        label_range, delta, drop, independent: As for `certify`.
         seed: Draws the order of the rows, and seeds the search for counterexamples.
         decimal, dates, sheet, encoding, header: How to read the table, as for `certify`.
         directory: The folder to write in.
