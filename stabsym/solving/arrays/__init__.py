@@ -1,1 +1,1 @@
-"""Many questions at once, in floats with a known rounding error. Start with `contest`."""
+"""Many questions at once, in floats with a known rounding error. Start with `solutions`."""

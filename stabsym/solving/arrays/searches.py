@@ -155,11 +155,16 @@ class Inequalities:
         """Estimate ln(left/right), to guide a search."""
         values = {name: box[0] for name, box in self._constants.items()} | {self.template.variable: points}
         left, right = (evaluate(side, values) for side in self.template.parts[:2])
+        return np.asarray(np.log(left / right))
+
+    def polished(self, guess: Floats, slope: Floats) -> Floats:
+        """On the second try, take a guess at the root to its last bit, by a Newton step in double-doubles."""
         if self._fine is None:
-            return np.asarray(np.log(left / right))
-        balls = Balls(self._fine | {self.template.variable: Ball.exactly(points)})
-        excess = (balls(self.template.parts[0]) - balls(self.template.parts[1])).head / right
-        return np.where(np.abs(excess) < 0.5, np.log1p(excess), np.log(left / right))
+            return guess
+        balls = Balls(self._fine | {self.template.variable: Ball.exactly(guess)})
+        left, right = map(balls, self.template.parts[:2])
+        step = -(left - right).head / right.head / slope
+        return np.where(np.abs(step) < 1e-6, guess + guess * step, guess)
 
     def _verdicts(self, parts: list[sp.Expr], spans: Floats, rows: Rows | None) -> Verdicts:
         known = {
@@ -238,7 +243,7 @@ def secants(target: Inequalities, low: Floats, start: Floats) -> Floats:
         before, ratio = ratio, target.log_ratio(point)
         secant = (ratio - before) / step
         slope = np.where(moving & (secant < 0), secant, slope)
-    return point
+    return np.maximum(target.polished(point, slope), low)
 
 
 @dataclass(frozen=True)
