@@ -115,7 +115,7 @@ def _closed(form: ClosedForm, least_m: int | None, inputs: Inputs) -> Found:
     else:
         least = np.maximum(np.ceil(high), least_m)
         settled = (
-            (low > least - 1)
+            (low >= least - 1)  # Rounding outwards leaves `low` strictly below the root.
             | (high <= least_m)
             | ((low >= EXACT_BELOW) & (high < low * (1 + WHOLE_TOLERANCE)))
         )

@@ -94,7 +94,7 @@ def solve_arrays(
 ) -> Solutions:
     """Answer every row. A route runs only on the rows that are still open, and where its bound might win."""
     best = _Best(question, batch := Batch(question, given))
-    sample = range(min(_SAMPLE, batch.size))
+    sample = range(_SAMPLE if batch.size > 4 * _SAMPLE else batch.size)
     left = {bound: [best.challenge(bound, sample)] for bound in question.contenders}
     # An early good answer spares the other bounds their search, so those that win the sample go first.
     wins = np.bincount(best.winners[: len(sample)], minlength=len(left))

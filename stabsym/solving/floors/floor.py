@@ -16,7 +16,7 @@ _CLOUDS = marked(
 
 
 @dataclass(frozen=True)
-class Witness:
+class HardCase:
     """On this distribution, with `m` points, the gap exceeds ε with at least this `probability`, above δ."""
 
     m: int
@@ -57,7 +57,7 @@ class Witness:
 class Floor:
     """No valid bound holds for good from a sample size below `value`."""
 
-    witness: Witness
+    witness: HardCase
 
     @property
     def value(self) -> int:
