@@ -22,6 +22,8 @@ _HOMES = {
     "theory.fits": ("KernelMachine", "Descent"),
     "theory.kinds": ("Property",),
     "theory.hard.distributions": ("HardDistribution",),
+    "theory.minimiser.learner": ("Minimiser",),
+    "output.derive": ("derive",),
     "output.proofs.prove": ("prove",),
     "falsifier.verify": ("verify",),
     "kernel.kernels": ("Linear", "Polynomial", "Gaussian", "Laplacian", "Matern", "Gram"),
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from stabsym.kernel.precise import PreciseNetwork
     from stabsym.output.calculator.page import write_calculator
     from stabsym.output.catalogue import catalogue
+    from stabsym.output.derive import derive
     from stabsym.output.formula import formula
     from stabsym.output.latex.documents import latex, write_report
     from stabsym.output.plots import save_plot
@@ -57,6 +60,7 @@ if TYPE_CHECKING:
     from stabsym.theory.hard.distributions import HardDistribution
     from stabsym.theory.iteration import Iteration
     from stabsym.theory.kinds import Property
+    from stabsym.theory.minimiser.learner import Minimiser
 else:
 
     def __getattr__(name):
@@ -86,6 +90,7 @@ __all__ = [
     "Learner",
     "Linear",
     "Matern",
+    "Minimiser",
     "Polynomial",
     "PreciseNetwork",
     "Property",
@@ -94,6 +99,7 @@ __all__ = [
     "StabsymError",
     "catalogue",
     "certify",
+    "derive",
     "formula",
     "latex",
     "load_model",

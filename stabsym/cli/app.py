@@ -8,6 +8,7 @@ import typer
 
 from stabsym import __version__
 from stabsym.cli import certify, questions, report, theory
+from stabsym.cli.algorithms import with_algorithms
 from stabsym.cli.common import keeping_output_clean
 from stabsym.cli.quantities import Command, with_quantities
 
@@ -33,6 +34,7 @@ COMMANDS: dict[str, Command] = {
     "formula": questions.formula,
     "rates": questions.rates,
     "calculator": questions.calculator,
+    "derive": theory.derive,
     "prove": theory.prove,
     "verify": theory.verify,
     "certify": certify.certify,
@@ -57,6 +59,8 @@ def application(arguments: Sequence[str]) -> typer.Typer:
             continue
         if "lists" in inspect.signature(command).parameters:
             command = with_quantities(command, arguments)
+        if "learner" in inspect.signature(command).parameters:
+            command = with_algorithms(command)
         takes_theory = "theory" in inspect.signature(command).parameters
         app.command(name)(keeping_output_clean(command) if takes_theory else command)
     return app

@@ -43,13 +43,15 @@ def with_quantities(command: Command, arguments: Sequence[str]) -> Command:
     """
     from stabsym.solving.question import flag
     from stabsym.theory.loading import load_library
+    from stabsym.theory.quantities import GAMMA  # Only --update brings a learner that has it.
 
     library = load_library(_theory_files(arguments))
     own = [p for p in inspect.signature(command).parameters.values() if p.name not in ("library", "lists")]
-    taken = {"--help", "--theory", *(name for parameter in own for name in _flags_of(parameter))}
+    taken = {"--help", "--theory", *(name for parameter in own for name in flags_of(parameter))}
     if clashes := [name for name in library.quantities if flag(name) in taken]:
         raise InputError(f"The parameter {clashes[0]} has the name of the option --{clashes[0]}. Rename it.")
-    slots = {f"quantity_{place}": each for place, each in enumerate(library.quantities.values())}
+    quantities = library.quantities | {GAMMA.name: library.quantities.get(GAMMA.name, GAMMA)}
+    slots = {f"quantity_{place}": each for place, each in enumerate(quantities.values())}
 
     @wraps(command)
     def run(theory: TheoryFiles, **given: Any) -> None:
@@ -80,7 +82,7 @@ def _theory_files(arguments: Sequence[str]) -> list[str]:
     return [file for file in parser.parse_known_args(arguments)[0].theory if file is not None]
 
 
-def _flags_of(parameter: inspect.Parameter) -> list[str]:
+def flags_of(parameter: inspect.Parameter) -> list[str]:
     option = parameter.annotation.__metadata__[0]
     return [option.default] if isinstance(option.default, str) else [f"--{parameter.name}"]
 

@@ -1,4 +1,4 @@
-"""The commands that examine the theory: `list`, `prove` and `verify`."""
+"""The commands that examine the theory: `list`, `derive`, `prove` and `verify`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stabsym.cli.common import JsonFlag, ReportDir, Symbols, TheoryFiles, checked_folder, finish, progress_bar
+from stabsym.core.errors import InputError
 
 
 def list_catalogue(theory: TheoryFiles = None, as_json: JsonFlag = False) -> None:
@@ -18,6 +19,31 @@ def list_catalogue(theory: TheoryFiles = None, as_json: JsonFlag = False) -> Non
     from stabsym.output.catalogue import catalogue
 
     finish(catalogue(theory=theory), as_json)
+
+
+def derive(
+    learner: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A learner from `stabsym list`.")
+    ] = None,
+    theory: TheoryFiles = None,
+    as_json: JsonFlag = False,
+    report: ReportDir = None,
+    notation: Symbols = None,
+) -> None:
+    """Print a learner's theorem, with its proof. Give the algorithm, and stabsym finds its stability.
+
+    \b
+    Examples:
+      stabsym derive --minimises "max(0, 1 - y*p)^2" --labels signs
+      stabsym derive --update "w - eta/t*grad(w)" --batches random
+      stabsym derive mine --theory mine.py --report review
+    """
+    from stabsym.output.derive import derive
+
+    if learner is None:
+        raise InputError("Name a learner from `stabsym list`, or give --minimises or --update a formula.")
+    theorem = derive(learner, theory=theory)
+    finish(theorem, as_json, report, notation, yes=all(each.holds for each in theorem.proof))
 
 
 def prove(

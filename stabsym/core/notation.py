@@ -22,6 +22,9 @@ _NAMES = (
 LETTERS = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", strict=True))
 _SPELLINGS = {sign: name for name, sign in LETTERS.items()}
 
+_MOST_IN_A_LINE = 6
+"""Statements that "and" joins."""
+
 
 def letter(name: str) -> str:
     return LETTERS.get(name, name)
@@ -127,7 +130,11 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         return f"{{{written}}}" if "'" in written else written
 
     def _print_And(self, statement: sp.And) -> str:
-        return r" \quad\text{and}\quad ".join(map(self._print, sp.ordered(statement.args)))
+        parts = list(map(self._print, sp.ordered(statement.args)))
+        if len(parts) <= _MOST_IN_A_LINE:
+            return r" \quad\text{and}\quad ".join(parts)
+        lines = (r", \quad ".join(parts[first : first + 3]) for first in range(0, len(parts), 3))
+        return r"\begin{gathered}" + r", \\ ".join(lines) + r"\end{gathered}"
 
     def _print_Piecewise(self, cases: sp.Piecewise) -> str:
         return str(super()._print_Piecewise(cases)).replace(r"\text{for}", r"\text{if}")
@@ -212,6 +219,9 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
     def _print_And(self, statement: sp.And) -> str:
         return " and ".join(map(self._print, sp.ordered(statement.args)))
+
+    def _print_Implies(self, statement: sp.Implies) -> str:
+        return "if {} then {}".format(*map(self._print, statement.args))
 
     def _print_Equivalent(self, statement: sp.Equivalent) -> str:
         return " if and only if ".join(map(self._print, sp.ordered(statement.args)))

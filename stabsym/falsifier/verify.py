@@ -102,7 +102,9 @@ def verify(
     folders = [str(Path(file).resolve().parent) for file in library.files]
     _run(work, [each.name for each in claims], jobs, folders, progress)
 
-    flags = [("--claim", formula), *(("--assume", each) for each in assumptions), ("--learner", learner)]
+    flags = [("--claim", formula), *(("--assume", each) for each in assumptions)]
+    named = () if chosen is None else library.flags_for(chosen)
+    flags += zip(named[::2], named[1::2], strict=True) if named else ()
     flags += [
         ("--best", constant),
         ("--seed", str(seed)),
@@ -114,11 +116,12 @@ def verify(
         *library.flags,
         *(part for flag in flags if flag[1] is not None for part in flag),
     )
+    is_typable = named is not None and all(isinstance(part, str) for part in command)
     return Verification(
         claims=tuple(each.finding() for each in work),
         errata=reproduce_errata() if ERRATA_NAME in names or not (names or learner) else (),
         seed=seed,
-        command=tuple(map(str, command)) if all(isinstance(part, str) for part in command) else (),
+        command=tuple(map(str, command)) if is_typable else (),
     )
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import lru_cache
 
 import sympy as sp
 import z3
@@ -17,6 +18,7 @@ OWN_ARGUMENTS = "arguments of the author's own"
 _WITNESS_DIGITS = 40
 _LARGEST_VALUE = 10**300
 _REFINEMENTS = 10
+_MOST_REMEMBERED = 1024
 _NARROWING_MILLISECONDS = 2000
 _Model = dict[str, z3.ExprRef]
 
@@ -74,25 +76,28 @@ class Checker:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._checked: dict[Derivation, CheckedDerivation] = {}
+        self._remembered = lru_cache(maxsize=_MOST_REMEMBERED)(self._check)
 
     def check(self, derivation: Derivation) -> CheckedDerivation:
         """Decide each step of a derivation, and whether its hypotheses and cited steps can all hold."""
-        if derivation not in self._checked:
-            _ = derivation.conclusion  # Refuses one that concludes nothing.
-            steps = derivation.steps
-            verdicts = {
-                step: self._step(derivation, step) for step in steps if step.rule is not Rule.HYPOTHESIS
-            }
-            cited = {step.theorem or OWN_ARGUMENTS for step in derivation.on_trust}
-            self._checked[derivation] = CheckedDerivation(
-                derivation, verdicts, self._consistency(derivation, verdicts), tuple(sorted(map(str, cited)))
-            )
-        return self._checked[derivation]
+        # A derivation that has changed since, or whose lemmas have, is checked afresh.
+        state = tuple((*each.steps, *each.domain.items()) for each in derivation.with_lemmas())
+        return self._remembered(derivation, state)
+
+    def _check(self, derivation: Derivation, _state: object) -> CheckedDerivation:
+        _ = derivation.conclusion  # Refuses one that concludes nothing.
+        steps = derivation.steps
+        verdicts = {step: self._step(derivation, step) for step in steps if step.rule is not Rule.HYPOTHESIS}
+        cited = {step.theorem or OWN_ARGUMENTS for step in derivation.on_trust}
+        return CheckedDerivation(
+            derivation, verdicts, self._consistency(derivation, verdicts), tuple(sorted(map(str, cited)))
+        )
 
     def _step(self, derivation: Derivation, step: Step) -> Verdict:
         premises = [used.statement for used in step.uses]
         if step.rule in (Rule.IDENTITY, Rule.INEQUALITY):
+            if any(step.statement in sp.And.make_args(premise) for premise in premises):
+                return Verdict(Status.PROVED)
             algebra = _by_algebra(derivation, step, premises)
             # The equations rarely bear on what is defined, and they make the obligation much harder.
             sides = [premise for premise in premises if premise not in algebra]
@@ -101,6 +106,9 @@ class Checker:
                 and (short := self._entails(derivation, sides, sp.true, algebra)).status is Status.PROVED
             ):
                 return short
+            instances = step.uses and all(map(_is_instance, step.uses))
+            if instances and (bare := self._entails_barely(derivation, premises, step.statement)):
+                return bare
             return self._entails(derivation, premises, step.statement, algebra)
         if step.lemma and any(step.lemma.domain.get(s) != then for s, then in step.domain.items()):
             raise InputError(
@@ -150,6 +158,20 @@ class Checker:
             learnt = [sp.true, *laws(terms), *chords.facts()]
         return Verdict(Status.UNKNOWN, obligation=script)
 
+    def _entails_barely(
+        self, derivation: Derivation, premises: list[Boolean], goal: Boolean
+    ) -> Verdict | None:
+        """Try to prove the goal with each exp and log as a mere symbol.
+
+        Where the premises say all that matters about those terms, more facts only slow Z3 down.
+        """
+        problem = Problem()
+        denied = f"(not {problem.statement(goal)})"
+        known = map(problem.statement, [*premises, *_ranges(derivation, [goal, *premises])])
+        script = problem.script([*known, denied], bare=True)
+        is_proved = problem.opaque and self._ask(script)[0] == z3.unsat
+        return Verdict(Status.PROVED, obligation=script) if is_proved else None
+
     def _witness(
         self, problem: Problem, assertions: list[str], model: _Model, goal: Boolean, symbols: list[sp.Symbol]
     ) -> dict[str, str] | None:
@@ -171,7 +193,9 @@ class Checker:
         contradiction with those.
         """
         checked = (Rule.IDENTITY, Rule.INEQUALITY, *_OWN)
-        trusted = [step.statement for step in derivation.steps if step.rule not in checked]
+        trusted = [s.statement for s in derivation.steps if s.rule not in checked and not _is_instance(s)]
+        if not trusted:
+            return Status.PROVED
         problem = Problem()
         assertions = [*map(problem.statement, trusted), *problem.defined]
         facts = list(dict.fromkeys(fact for found in verdicts.values() for fact in found.facts))
@@ -228,6 +252,11 @@ def narrows(
 
     terms = [term for term in _elementary(problem.opaque) if term.free_symbols - fixed]
     return rules_out([]) or (bool(terms) and rules_out(laws(terms)))
+
+
+def _is_instance(step: Step) -> bool:
+    """Whether a step recalls, with no hypothesis, a lemma that takes nothing on trust."""
+    return step.lemma is not None and not step.uses and not step.lemma.on_trust
 
 
 def _elementary(terms: Iterable[sp.Expr]) -> list[sp.Expr]:

@@ -97,6 +97,8 @@ class Derivation:
         """Where Coq proves the conclusion, if this belongs to no record."""
         self.generated = False
         """Whether stabsym writes every step as it runs, so that no ledger lists it and none is a user's."""
+        self.routine = False
+        """Whether it only restates other derivations or a textbook fact, so that a write-up leaves it out."""
         self.random: set[str] = set()
         """The names of the symbols that depend on the sample."""
         self.suppositions: list[str] = []

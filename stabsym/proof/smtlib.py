@@ -54,16 +54,17 @@ class Problem:
         self.defined: list[str] = []
         """What makes every translated term a real number."""
 
-    def script(self, assertions: list[str]) -> str:
-        """Write the SMT-LIB script.
+    def script(self, assertions: list[str], bare: bool = False) -> str:
+        """Write the SMT-LIB script. If `bare`, it says of an exp or log of symbols only that exp is positive.
 
         Facts about a variable that nothing mentions only slow a solver, so go.
         """
-        lines = [*self._orderings(), *assertions]
+        lines = [*(() if bare else self._orderings()), *assertions]
+        unknown = {variable for term, variable in self.opaque.items() if bare and not term.is_number}
         # A variable's facts mention only variables that were made before it.
         for variable, facts in reversed(self.facts.items()):
             if self.names.get(variable) in _words(lines):
-                lines = [*facts, *lines]
+                lines = [*(facts[: bool(variable.is_positive)] if variable in unknown else facts), *lines]
         declarations = [
             f"(declare-const {name} Real)" for name in self.names.values() if name in _words(lines)
         ]

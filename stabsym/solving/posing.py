@@ -84,15 +84,14 @@ def pose(
     _require_clipping(bounds[0], model, given, loss)
     picked = {
         "--bound": ",".join(each.name for each in chosen) or None,
-        "--learner": None if learner is None else library.learner(learner).name,
         "--beta": text(beta) if isinstance(beta, sp.Expr) else beta,
         "--loss": loss,
     }
-    choices = (
-        *library.flags,
-        *(str(word) for pair in picked.items() if pair[1] is not None for word in pair),
-    )
-    has_names = all(map(library.holds, chosen)) and library.holds(library.learner(learner))
+    named = () if learner is None else library.flags_for(library.learner(learner))
+    words = [str(word) for pair in picked.items() if pair[1] is not None for word in pair]
+    place = 2 * bool(chosen)  # After --bound.
+    choices = (*library.flags, *words[:place], *(named or ()), *words[place:])
+    has_names = all(map(library.holds, chosen)) and named is not None
     question = Question(
         unknown, model, bounds, frozenset(given), choices if has_names else None, bool(chosen)
     )

@@ -1,5 +1,6 @@
 """What learners share whose formulas stabsym derives from their algorithm."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
 import sympy as sp
@@ -32,3 +33,7 @@ class DerivedLearner(Learner):
     """What the derivation found on the way, each under a short name, such as the reach."""
     flags: tuple[str, ...] = ()
     """The flags that stand for it in a command, if a command's flags made it."""
+
+    def remember(self, flags: Iterable[str]) -> None:
+        """Keep the flags that made it, so that a result can say how to reproduce it."""
+        self._set(flags=tuple(flags))

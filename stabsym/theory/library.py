@@ -13,6 +13,7 @@ from typing import TypeVar
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import statements
+from stabsym.theory.derived import DerivedLearner
 from stabsym.theory.pairing import objection
 from stabsym.theory.quantities import QUANTITIES, Quantity
 from stabsym.theory.records import Bound, Learner, Proof
@@ -80,6 +81,12 @@ class Library:
     def flags(self) -> tuple[str, ...]:
         """The flags that give a command this library."""
         return tuple(word for file in self.files for word in ("--theory", file))
+
+    def flags_for(self, learner: Learner) -> tuple[str, ...] | None:
+        """Return the flags that choose a learner in a command with this library, or None if none can."""
+        if self.holds(learner):
+            return "--learner", learner.name
+        return learner.flags or None if isinstance(learner, DerivedLearner) else None
 
     def statements_of(self, record: Bound | Learner) -> list[Statement]:
         """List the formulas that a record claims: one for a bound, and several for a learner."""

@@ -120,6 +120,8 @@ QUANTITIES = {
 }
 BETA = Quantity(beta, "the learner's stability", (1e-9, 1))
 """β as a quantity of its own, for a question about any learner that is stable enough."""
+GAMMA = Quantity(sp.Symbol("gamma"), "the loss's strong convexity", (1e-3, 0.1))
+"""An update rule on strongly convex losses has it, and no built-in learner does."""
 DOMAIN = {quantity.symbol: quantity.domain for quantity in QUANTITIES.values() if quantity.domain != sp.true}
 KEYWORDS = {"lam": "lambda", "norm": "N"}
 """Python's keywords for the quantities that they do not spell."""

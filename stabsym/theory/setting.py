@@ -34,6 +34,7 @@ class Theorem(StrEnum):
     MCDIARMID = "McDiarmid's inequality"
     MCDIARMID_MOMENTS = "McDiarmid's bound on the moment generating function"
     MEAN_VALUE = "the mean value theorem"
+    MINIMISER = "the lemma on minimisers"
     MINKOWSKI = "Minkowski's inequality"
     MONOTONICITY = "monotonicity of sums and expectations"
     PINELIS = "Pinelis's form of Bernstein's inequality, for vectors in a Hilbert space"

@@ -111,15 +111,23 @@ def without_coq(statement: Statement) -> Standing:
     return check(statement)
 
 
+@cache
+def shared_checker() -> "Checker":
+    """Return one checker for every statement, so that a lemma that several of them recall is checked once."""
+    from stabsym.proof.checker import Checker
+
+    return Checker(CHECK_SECONDS)
+
+
 def check(statement: Statement, checker: "Checker | None" = None) -> Standing:
     """Run the checker on a statement's derivation, whatever the ledger says."""
     link, proof = statement.link, statement.proof
     if link is None or proof is None:
         reason = f"{statement.description} is taken on trust; stabsym has not checked it."
         return Standing(Trust.UNCHECKED, (reason,))
-    from stabsym.proof.checker import Checker, Status  # Z3 would slow every command.
+    from stabsym.proof.checker import Status  # Z3 would slow every command.
 
-    if (checker or Checker(CHECK_SECONDS)).check(link).status is not Status.PROVED:
+    if (checker or shared_checker()).check(link).status is not Status.PROVED:
         reason = (
             f"{statement.description} is taken on trust. Its derivation does not prove that formula: "
             f"see `stabsym prove {statement.record.name}`."

@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -102,10 +103,13 @@ def test_conclusions_are_what_the_calculator_evaluates(checked):
     assert ends("theorem-d").rhs == CERTIFICATE_GAP
 
 
-@pytest.mark.parametrize("name", builtin().derivations)
+# A tangent bounds no quantity, and a fit ends in a recall. tests/theory/test_minimiser.py shaves those.
+@pytest.mark.parametrize(
+    "name", [n for n in builtin().derivations if not re.search("tangent|-convex|-fit$", n)]
+)
 def test_a_conclusion_one_percent_more_optimistic_breaks(name, checker=Checker(20)):  # noqa: B008
     derivation = builtin().derivations[name]
-    parts = sp.And.make_args(derivation.conclusion)
+    parts = [part for part in sp.And.make_args(derivation.conclusion) if not isinstance(part, sp.Eq)]
     # These have known slack, so what their steps allow is shaved instead.
     allowed = derivation.steps[-1].uses[0].statement.rhs if name in ("eq4", "eq9") else None
     if allowed is not None:

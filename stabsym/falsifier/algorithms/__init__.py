@@ -2,12 +2,14 @@
 
 from stabsym.falsifier.algorithms.base import Algorithm, LossTable
 from stabsym.falsifier.algorithms.black_box import black_box
+from stabsym.falsifier.algorithms.convex_losses import ConvexLoss
 from stabsym.falsifier.algorithms.descent import FullBatchDescent, LongDescent, StochasticDescent
 from stabsym.falsifier.algorithms.kernel_machines import Logistic, PiecewiseLinear, Ridge
 from stabsym.falsifier.algorithms.update import runs_of
 from stabsym.falsifier.claims import Claim, RidgeVariant, Subject
 from stabsym.falsifier.measurements import Neighbours
 from stabsym.theory.fits import Descent, KernelMachine
+from stabsym.theory.minimiser.loss import LossMinimiser
 from stabsym.theory.updates.rule import Update
 
 
@@ -26,6 +28,8 @@ def algorithms_for(claim: Claim, subject: Subject) -> tuple[Algorithm, ...]:
             return (Logistic(),)
         case KernelMachine(loss):
             return (PiecewiseLinear(loss),)
+        case LossMinimiser() as fit:
+            return (ConvexLoss(fit),)
         case Descent() as descent:
             short = StochasticDescent if descent.is_random else FullBatchDescent
             return LongDescent(descent), short(descent)

@@ -319,11 +319,11 @@ def black_box(learner: Learner, conditions: tuple[sp.Rel, ...]) -> BlackBox:
     unheard = [name for name in settings if name not in keywords.values()]
     used = {"lambda": "lambda" in {*keywords.values(), *stated}, "kappa": True, "B": loss not in FOR_CLASSES}
     quantities = (*(QUANTITIES[name] for name in used if used[name]), *learner.parameters)
-    sizes = _range(_USUAL_SIZES, conditions, stretch=2)
+    sizes = range_of(_USUAL_SIZES, conditions, stretch=2)
     return BlackBox(
         UserFit(fit, loss, who, cure),
         f"your fit of {learner.name}" + (f", which takes no {' or '.join(unheard)}" if unheard else ""),
-        tuple(_range(each, conditions) for each in quantities),
+        tuple(range_of(each, conditions) for each in quantities),
         (int(min(sizes.low, MAX_SIZE)), int(min(sizes.high, MAX_SIZE))),
         loss in FOR_CLASSES,
         keywords,
@@ -349,7 +349,7 @@ def _keywords_of(fit: Callable[..., Any], settings: list[str], who: str) -> dict
     return taken
 
 
-def _range(quantity: Quantity, conditions: tuple[sp.Rel, ...], stretch: float = 100) -> Scale:
+def range_of(quantity: Quantity, conditions: tuple[sp.Rel, ...], stretch: float = 100) -> Scale:
     """Return the quantity's typical range, or the nearest one that the conditions leave."""
     low, high = map(float, quantity.typical)
     least, most = limits(quantity.name, conditions)

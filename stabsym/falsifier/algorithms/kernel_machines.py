@@ -105,9 +105,11 @@ def dual_solution(q: Any, rows: Rows, slopes: Callable[[Any], tuple[Any, Any]]) 
     return min(candidates(), key=lambda pair: pair[0])[1] if held else 0 * rows[0][1]
 
 
-class _KernelMachine(Algorithm):
-    def __init__(self, loss: sp.Expr, minimiser: Callable[[Any, Rows], Any], classifies: bool) -> None:
-        self.loss, self.minimiser, self.classifies = loss, minimiser, classifies
+class LinearModel(Algorithm):
+    """What the minimisers of every loss share."""
+
+    def __init__(self, loss: sp.Expr, classifies: bool) -> None:
+        self.loss, self.classifies = loss, classifies
         self.definitions = ((B, sp.S.One),) if classifies else ()
         self.scales = (
             *([Scale(sigma.name, 1e-2, 1e2)] if loss.has(sigma) else []),
@@ -121,11 +123,15 @@ class _KernelMachine(Algorithm):
     def weights(self, batch: Batch, counts: Array) -> Array:
         """Return v for each dataset."""
 
+    @abstractmethod
+    def written_minimiser(self, script: Script) -> Callable[[Any, Rows], Any] | Code:
+        """Return the plain function that does the same in high precision, or the code that gives it."""
+
     def data_axes(self, atoms: int) -> tuple[Axis, ...]:
         return label_axis(atoms, self.classifies), RegularizedFeatures("x", atoms, atoms)
 
     def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
-        weights, labels = self.weights(batch, counts), _labels(batch)
+        weights, labels = self.weights(batch, counts), labels_of(batch)
         predictions = weights @ batch.data["x"].swapaxes(1, 2)
         losses = losses_of(self.loss, predictions, labels, batch)
         return Fit(losses, weights / column(batch["kappa"], 3), predictions, labels + 0 * counts)
@@ -133,7 +139,8 @@ class _KernelMachine(Algorithm):
     def exact_fit(self, case: Case, script: Script, scored: int) -> Code:
         data = {"inputs": vectors(used_columns(case.data["x"])), "labels": vector(case.data["y"])}
         data |= {"pilot": vector(case.data["pilot"])} if "pilot" in case.data else {}
-        return script.call(kernel_machine, Code("q"), self.minimiser, written_loss(self.loss, script), **data)
+        minimiser = self.written_minimiser(script)
+        return script.call(kernel_machine, Code("q"), minimiser, written_loss(self.loss, script), **data)
 
     def point(self, case: Case, atom: int) -> dict[str, Any]:
         x = [product(case.quantities["kappa"], entry) for entry in used_columns(case.data["x"])[atom]]
@@ -149,7 +156,7 @@ class _KernelMachine(Algorithm):
         return np.asarray(1 + batch["kappa"] ** 2 / batch["lambda"])
 
 
-class Ridge(_KernelMachine):
+class Ridge(LinearModel):
     """Least squares. It may be `clipped` to [−B, B] and scored by that loss, or also fitted to pilot rows."""
 
     name = "ridge regression"
@@ -162,7 +169,10 @@ class Ridge(_KernelMachine):
             with sp.evaluate(False):
                 loss = clipped.formula.xreplace({prediction: inside})
             self.title += f", clipped to [−B, B], with the {'ramp' if loss.has(rho) else clipped.name} loss"
-        super().__init__(loss, least_squares, classifies=loss.has(rho))
+        super().__init__(loss, classifies=loss.has(rho))
+
+    def written_minimiser(self, script: Script) -> Callable[[Any, Rows], Any]:
+        return least_squares
 
     def data_axes(self, atoms: int) -> tuple[Axis, ...]:
         pilot = (Picks("pilot", atoms, (0, 1, 2, 5, 100)),) if self.piloted else ()
@@ -170,14 +180,14 @@ class Ridge(_KernelMachine):
 
     def weights(self, batch: Batch, counts: Array) -> Array:
         x, counts = batch.data["x"], counts + batch.data["pilot"][:, None] if self.piloted else counts
-        return _solve(_weighted_squares(x, counts, _penalty(batch)), (counts * _labels(batch)) @ x)
+        return _solve(_weighted_squares(x, counts, penalty_of(batch)), (counts * labels_of(batch)) @ x)
 
     def loss_error(self, batch: Batch) -> Array:
         slope = evaluate(self.clipped.L, batch.quantities) if self.clipped else batch["B"]
         return np.asarray(ROUNDING * self.conditioning(batch) * batch["B"] * slope)
 
 
-class PiecewiseLinear(_KernelMachine):
+class PiecewiseLinear(LinearModel):
     """σ times the hinge or the absolute loss, solved as `dual_solution` does."""
 
     cost = 10
@@ -185,19 +195,20 @@ class PiecewiseLinear(_KernelMachine):
 
     def __init__(self, loss: str) -> None:
         hinge = loss in FOR_CLASSES
-        super().__init__(
-            sigma * NAMED_LOSSES[loss], least_hinge_loss if hinge else least_absolute_loss, hinge
-        )
+        super().__init__(sigma * NAMED_LOSSES[loss], hinge)
         self.name = "the support vector classifier" if hinge else "support vector regression"
         self.title = (
             f"{self.name} with {'' if hinge else 'the absolute loss, '}a linear kernel and no intercept"
         )
 
+    def written_minimiser(self, script: Script) -> Callable[[Any, Rows], Any]:
+        return least_hinge_loss if self.classifies else least_absolute_loss
+
     def weights(self, batch: Batch, counts: Array) -> Array:
         present, copies = self.held(counts)
         cases = np.arange(len(counts))[:, None, None]
-        points, labels = batch.data["x"][cases, present], _labels(batch)[cases, 0, present][:, :, None]
-        reach = (copies / column(2 * _penalty(batch) / batch["sigma"], 3))[:, :, None]
+        points, labels = batch.data["x"][cases, present], labels_of(batch)[cases, 0, present][:, :, None]
+        reach = (copies / column(2 * penalty_of(batch) / batch["sigma"], 3))[:, :, None]
         slopes = (np.minimum(labels, 0), np.maximum(labels, 0)) if self.classifies else (-1, 1)
         low, high = (reach * slope for slope in slopes)
         gram = points @ points.swapaxes(-1, -2)
@@ -215,7 +226,7 @@ class PiecewiseLinear(_KernelMachine):
         return np.asarray((best @ points)[:, :, 0])
 
 
-class Logistic(_KernelMachine):
+class Logistic(LinearModel):
     """σ times the logistic loss, by Newton's method. A case on which that does not converge gets NaN."""
 
     title = "logistic regression with a linear kernel and no intercept"
@@ -223,10 +234,13 @@ class Logistic(_KernelMachine):
     cost = 10
 
     def __init__(self) -> None:
-        super().__init__(sigma * NAMED_LOSSES["logistic"], least_logistic_loss, classifies=True)
+        super().__init__(sigma * NAMED_LOSSES["logistic"], classifies=True)
+
+    def written_minimiser(self, script: Script) -> Callable[[Any, Rows], Any]:
+        return least_logistic_loss
 
     def weights(self, batch: Batch, counts: Array) -> Array:
-        signed, penalty = batch.data["x"] * batch.data["y"][..., None], 2 * _penalty(batch) / batch["sigma"]
+        signed, penalty = batch.data["x"] * batch.data["y"][..., None], 2 * penalty_of(batch) / batch["sigma"]
         hopeful = column(batch["m"] < 1e5 * penalty, 2)  # Nearly separable cases would hold up the batch.
         weights = 0 * (counts @ signed)
         for _ in range(20):
@@ -240,11 +254,11 @@ class Logistic(_KernelMachine):
         return np.where((converged & hopeful)[..., None], weights, np.nan)
 
 
-def _labels(batch: Batch) -> Array:
+def labels_of(batch: Batch) -> Array:
     return np.asarray(column(batch["B"], 3) * batch.data["y"][:, None])
 
 
-def _penalty(batch: Batch) -> Array:
+def penalty_of(batch: Batch) -> Array:
     """Return the factor of ‖v‖² beside the sum of the losses."""
     return np.asarray(batch["m"] * batch["lambda"] / batch["kappa"] ** 2)
 

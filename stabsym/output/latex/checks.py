@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from stabsym.falsifier.results import CONFIDENCE, Verification, inwards
+from stabsym.output.derive import LearnerTheorem
 from stabsym.output.latex.render import Content, content_of
 from stabsym.output.proofs.prove import Proofs, count
 from stabsym.output.proofs.writeup import trouble, trust_of, verdict
@@ -44,6 +45,15 @@ def _proofs(proofs: Proofs) -> Content:
     ours = any(is_built_in(lemma) for each in proofs.derivations for lemma in each.derivation.with_lemmas())
     return Content(
         "prove", "Checked derivations", "proofs.tex", proof_values(proofs), proofs.command, cites_paper=ours
+    )
+
+
+@content_of.register
+def _theorem(result: LearnerTheorem) -> Content:
+    values = {"result": result, "propositions": list(_propositions(list(result.proof))), "Status": Status}
+    title = f"The stability of {result.learner.name}"
+    return Content(
+        "derive", title, "derive.tex", values, result.command, cites_paper=result.learner.from_the_paper
     )
 
 

@@ -150,8 +150,8 @@ def write_report(
     r"""Write a LaTeX report of a result, a fragment to `\input`, and a PDF if TeX is installed.
 
     Args:
-        result: What `solve`, `optimize`, `formula`, `rates`, `prove`, `verify`, `certify`, `plan` or `report`
-            returned. Answers to array questions have no report.
+        result: What `solve`, `optimize`, `formula`, `rates`, `derive`, `prove`, `verify`, `certify`, `plan`
+            or `report` returned. Answers to array questions have no report.
         directory: The folder to write in, which is made if need be. The files are named after the command.
         pdf: Whether to run TeX.
         notation: Your own symbols, by the names of ours, as in {"m": "n"}.
@@ -204,5 +204,5 @@ def _content(result: Result, notation: Notation) -> Content:
             return replace(content, notation=own or content.notation)
     raise InputError(
         f"A {type(result).__name__} has no report. Pass what solve or optimize returns for single "
-        "values, or the result of formula, rates, prove, verify, certify, plan or report."
+        "values, or the result of formula, rates, derive, prove, verify, certify, plan or report."
     )

@@ -133,7 +133,7 @@ class Proofs(Result):
     def to_dict(self) -> dict[str, Any]:
         return {
             "trust": str(self.trust),
-            "derivations": list(map(_record, self.derivations)),
+            "derivations": list(map(derivation_record, self.derivations)),
             "statements": [
                 {
                     "name": each.statement.name,
@@ -190,7 +190,8 @@ def _standing(each: CheckedStatement) -> str:
     return " ".join([f"{each.statement.description}: {each.standing.trust}.", *remarks])
 
 
-def _record(checked: CheckedDerivation) -> dict[str, Any]:
+def derivation_record(checked: CheckedDerivation) -> dict[str, Any]:
+    """Return a checked derivation as the JSON holds it."""
     derivation = checked.derivation
     number = {step: index for index, step in enumerate(derivation.steps, 1)}
     return {

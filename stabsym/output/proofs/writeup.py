@@ -227,7 +227,9 @@ def proof_files(
 def readable_proofs(derivations: Iterable[CheckedDerivation]) -> dict[str, str]:
     """Return what the repository's proofs/ holds: the derivations that were written for people to read."""
     folders = folders_of(builtin())
-    written = (each for each in derivations if each.derivation.name in folders)
+    written = (
+        each for each in derivations if each.derivation.name in folders and not each.derivation.routine
+    )
     return proof_files(written, folders, obligations=False)
 
 

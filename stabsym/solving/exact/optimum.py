@@ -1,6 +1,7 @@
 """The λ that minimises λN² + gap: a certified root of the derivative, and the equation that defines it."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,6 +16,7 @@ from stabsym.theory.quantities import PENALTY, lam
 
 _RANGE = 1000
 """The search covers λ from 10^−_RANGE to 10^_RANGE."""
+_MOST_DECADES = 40
 _MAX_DEGREE = 24
 _KINK = 1e-12
 """A minimum this close to where two branches meet is at the kink, and has no stationary equation."""
@@ -27,9 +29,7 @@ def objective(gap: sp.Expr) -> sp.Expr:
 
 def slope_of(total: sp.Expr) -> sp.Expr:
     """Differentiate in λ, case by case where the formula bends."""
-    slope = sp.diff(
-        total.replace(lambda e: isinstance(e, sp.Min | sp.Max | sp.Abs) and e.has(lam), _as_cases), lam
-    )
+    slope = sp.diff(_as_cases(total), lam)
     if slope.has(sp.Derivative):
         raise InputError("A whole quantity that follows λ makes the gap jump. Give it as a number.")
     return slope
@@ -42,6 +42,7 @@ def optimal_lambda(posed: PosedBound, values: Values, digits: int) -> Answer:
     rising = Inequality(-slope_of(total), lam, grid, values, posed.guards)
     low, high = grid.power_of_ten(-_RANGE), grid.power_of_ten(_RANGE)
     try:
+        low = _past_overflow(rising, total, low) if any(e.has(lam) for e in total.atoms(sp.exp)) else low
         # A local minimum begins a run on which the objective rises, or ends the admissible values on a fall.
         minima = {first: Direction.LEAST for first, _ in rising.windows(low, high) if first > low}
         ends = (last for _, last in rising.admissible().windows(low, high) if last < high)
@@ -73,8 +74,36 @@ def optimal_lambda(posed: PosedBound, values: Values, digits: int) -> Answer:
     )
 
 
-def _as_cases(bend: sp.Expr) -> sp.Expr:
-    return bend.rewrite(sp.Piecewise, deep=False)
+def _past_overflow(rising: Inequality, total: sp.Expr, low: int) -> int:
+    """Skip the small λ at which the objective surely exceeds its value at 1.
+
+    There a term such as exp(1/λ) is too large for its slope to be enclosed.
+    """
+    one = rising.grid.power_of_ten(0)
+    if not rising.admissible().holds(one):
+        return low
+    cost = rising.at(one, one)(total).b
+    for decades in range(1, _MOST_DECADES):
+        end = rising.grid.power_of_ten(-decades)
+        with suppress(Unsure):
+            if rising.at(low, end)(total).a > cost:
+                return end
+    return low
+
+
+def _as_cases(part: sp.Expr) -> sp.Expr:
+    """Write each bend in λ as cases. One inside a condition stays, so each condition is one inequality."""
+    if not part.has(lam) or part.is_Symbol or not isinstance(part, sp.Expr):
+        return part
+    if isinstance(part, sp.Piecewise):
+        return sp.Piecewise(*((_as_cases(value), condition) for value, condition in part.args))
+    if isinstance(part, sp.Abs):
+        part = sp.Max(part.args[0], -part.args[0], evaluate=False)
+    if isinstance(part, sp.Min | sp.Max):
+        first, *others = part.args
+        rest, wins = part.func(*others, evaluate=False), sp.Le if isinstance(part, sp.Min) else sp.Ge
+        return sp.Piecewise((_as_cases(first), wins(first, rest)), (_as_cases(rest), True))
+    return part.func(*map(_as_cases, part.args))
 
 
 def stationary_equation(total: sp.Expr, values: Values, root: str) -> sp.Eq:

@@ -157,6 +157,8 @@ def tail() -> Derivation:
 
 radius = sp.Symbol("r", positive=True)
 diameter, signs = sp.symbols("W V_V", nonnegative=True)
+any_slope = sp.Symbol("a_max", nonnegative=True)
+"""Unlike `slope` it may be 0, as it is for a loss that is flat wherever a fit can reach."""
 DIAMETER = {diameter: "the largest distance between two outputs"}
 
 
@@ -248,21 +250,21 @@ def capacity_of(steepest: sp.Expr, *widths: sp.Expr) -> sp.Expr:
 @cache
 def by_diameter() -> Derivation:
     d = begin_in_kernel_space("diameter-capacity", "The mean of the largest gap, from the outputs' diameter")
-    d.glossary |= DIAMETER
-    steep = d.assume(steepness <= slope, "The loss is Lipschitz.")
+    d.glossary |= DIAMETER | {any_slope: "any bound on the slope"}
+    d.constants.add(any_slope)
+    steep = d.assume(steepness <= any_slope, "The loss is Lipschitz.")
     linear = d.symbol("mu_lin", "the mean of the supremum over outputs of 2⟨f, V⟩")
-    contracted = _contracted(d, worst_mean / sp.sqrt(m), slope * linear, steep)
+    contracted = _contracted(d, worst_mean / sp.sqrt(m), any_slope * linear, steep)
     paired = d.argue(
         linear <= diameter * sp.sqrt(signs),
         why="V and −V have one law, so this is the mean of the supremum of ⟨f − f′, V⟩.",
     )
-    d.show(worst_mean <= capacity_of(slope, diameter), *contracted, paired, _random_signs(d))
+    d.show(worst_mean <= capacity_of(any_slope, diameter), *contracted, paired, _random_signs(d))
     return d
 
 
 def recall_by_diameter(d: Derivation, steep: Step) -> Step:
-    d.substitutable.add(slope)
-    return d.recall(by_diameter(), steep, where={slope: steep.statement.rhs})
+    return d.recall(by_diameter(), steep, where={any_slope: steep.statement.rhs})
 
 
 def penalised_provides(steepest: sp.Expr, widest: sp.Expr) -> dict[str, sp.Expr]:

@@ -25,7 +25,7 @@ LOSS_CHANGE = {Stability.REPLACE_ONE: replaced, Stability.REMOVE_ONE: removed}
 def norm_change(slope: sp.Expr, kind: Stability) -> sp.Expr:
     """Bound how far f moves, if the loss's slope is at most `slope` at the points that leave or enter."""
     points = 2 if kind is Stability.REPLACE_ONE else 1
-    return points * slope * kappa / (2 * m * lam)
+    return slope * kappa * points / (2 * m * lam)
 
 
 def loss_change(slope: sp.Expr, kind: Stability) -> sp.Expr:
