@@ -5,7 +5,8 @@ A value is the sum of two doubles, which gives about 30 digits, and 19 after a l
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -15,7 +16,8 @@ import numpy as np
 import sympy as sp
 
 from stabsym.core.floats import Box, Floats, ceiling_of_log2
-from stabsym.core.intervals import slack
+from stabsym.core.intervals import GUARD_BITS, Enclosure, Unsure, fraction, iv, slack
+from stabsym.core.sums import Sum
 
 _DOUBLE_ERROR, _PAIR_ERROR = 2.0**-50, 2.0**-100
 """Relative bounds on a few roundings of a double, and on those of a sum or product of two pairs."""
@@ -170,6 +172,8 @@ class Balls:
                 return _if_equal(np.ceil(next(parts).box()))
             case sp.floor():
                 return _if_equal(np.floor(next(parts).box()))
+            case Sum():
+                return _series(expression, list(map(self, expression.args[1:])))
             case sp.Piecewise():
                 return reduce(self._case, reversed(expression.args), _UNKNOWN)
         return _UNKNOWN
@@ -201,6 +205,27 @@ def _corrected(guess: Floats, t: Floats, radius: Floats, slope: float) -> Ball:
 def _where(condition: Any, yes: Ball, no: Ball) -> Ball:
     pairs = ((yes.head, no.head), (yes.tail, no.tail), (yes.radius, no.radius))
     return Ball(*(np.where(condition, *pair) for pair in pairs))
+
+
+def _series(total: Sum, arguments: list[Ball]) -> Ball:
+    """Enclose a sum in mpmath's intervals, once for each distinct row of its ends and parameters."""
+    columns = np.broadcast_arrays(*(np.ravel(each) for ball in arguments for each in astuple(ball)))
+    rows, places = np.unique(np.transpose(columns), axis=0, return_inverse=True)
+    names = [sp.Dummy(real=True) for _ in arguments]
+    held, iv.prec = Sum(total.args[0], *names), GUARD_BITS
+    middles, radii = [Fraction(0)] * len(rows), np.full(len(rows), np.nan)
+    for place in np.flatnonzero(np.isfinite(rows).all(axis=1)):
+        ranges = (
+            iv.mpf(head) + tail + iv.mpf([-2, 2]) * radius
+            for head, tail, radius in rows[place].reshape(-1, 3).tolist()
+        )
+        with suppress(Unsure):
+            value = Enclosure(dict(zip(names, ranges, strict=True)))(held)
+            if abs(value).b < _LARGEST:
+                middles[place] = fraction(value.a)
+                radii[place] = float(value.delta.b) + _UNDERFLOW
+    ball = Ball.of_fractions(middles)
+    return Ball(ball.head, ball.tail, ball.radius + radii)[places.ravel()]
 
 
 def _if_equal(box: Box) -> Ball:

@@ -38,6 +38,8 @@ iv = MPIntervalContext()
 iv._prec = _Precision()
 EVERYTHING = iv.mpf(["-inf", "inf"])
 ZERO = iv.mpf(0)
+_JUMP = iv.mpf([0, "inf"])
+"""The slope of a staircase that rises."""
 GUARD_BITS = 96
 _LARGEST_ARGUMENT = 2**300
 """Of exp. Past it the work would grow with the argument, so the enclosure is left open at one end."""
@@ -212,9 +214,9 @@ def _doubles(value: Interval) -> tuple[float, float]:
 class Enclosure:
     """The values that expressions can take while each symbol stays in its interval."""
 
-    def __init__(self, box: Mapping[sp.Expr, Interval]) -> None:
+    def __init__(self, box: Mapping[sp.Expr, Interval], whole: sp.Symbol | None = None) -> None:
         self.known = dict(box)
-        self.whole: sp.Symbol | None = None
+        self.whole = whole
         """A symbol that takes only whole values, so that a slope need only account for those."""
 
     def __call__(self, expression: sp.Expr) -> Interval:
@@ -278,7 +280,9 @@ class Enclosure:
         return exponential(self(sp.log(expression.base, evaluate=False)) * exponent)
 
     def _rounded(self, argument: sp.Expr, up: bool) -> Interval:
-        inner = self(argument)
+        inner, (top, bottom) = self(argument), sp.fraction(argument)
+        if 0 not in (divisor := self(bottom)):  # Unlike T·(1/m), the quotient is exact where it is whole.
+            inner = _common(inner, self(top) / divisor)
         if abs(inner).b > 2**64:
             return inner + iv.mpf([0, 1] if up else [-1, 0])
         low, high = _whole(inner, round_ceiling if up else round_floor)
@@ -297,7 +301,12 @@ class Enclosure:
 
     def terms(self, total: Sum, low: int, high: int) -> Interval:
         """Enclose each of a sum's terms from one index to another."""
-        return Enclosure({**self.known, total.index: iv.mpf([low, high])})(total.term)
+        return self.inside(total, low, high)(total.term)
+
+    def inside(self, total: Sum, low: int, high: int) -> "Enclosure":
+        """Return enclosures for a range of a sum's index. Sums share an index, so only symbols carry over."""
+        symbols = {symbol: self.known[symbol] for symbol in total.free_symbols & self.known.keys()}
+        return Enclosure(symbols | {total.index: iv.mpf([low, high])})
 
     def _series(self, total: Sum) -> Interval:
         earliest, first, last, latest = ends = self.ends(total)
@@ -351,7 +360,7 @@ class Enclosure:
         raise Unsure
 
     def slope(self, expression: sp.Expr, variable: sp.Symbol) -> Interval:
-        """Enclose the derivative. It is EVERYTHING where the expression may jump or bend."""
+        """Enclose the derivative. It is unbounded where the expression may jump or bend."""
         if not expression.has(variable):
             return ZERO
         arguments = expression.args
@@ -379,6 +388,8 @@ class Enclosure:
                 return self.slope(arguments[0], variable) / self(arguments[0])
             case sp.ceiling() | sp.floor() if self(expression).a == self(expression).b:
                 return ZERO
+            case sp.ceiling() | sp.floor():
+                return _JUMP * self.slope(arguments[0], variable)
             case Sum() if not any(bend.has(variable) for bend in expression.term.atoms(*_BENDS)):
                 return self._slope_of_series(expression, variable)
             case sp.Min() | sp.Max() | sp.Piecewise() if len(live := self.live_branches(expression)) == 1:
@@ -396,7 +407,7 @@ class Enclosure:
             if end.has(variable) and low <= high:
                 # An end that moves by whole steps can be joined up with straight lines. Any other jumps.
                 is_steady = variable == self.whole and end.diff(variable).is_Integer and first <= last
-                pace = self.slope(end, variable) * (1 if is_steady else iv.mpf([0, "inf"]))
+                pace = self.slope(end, variable) * (1 if is_steady else _JUMP)
                 slope += sign * pace * self.terms(total, low, high)
         return slope
 

@@ -4,6 +4,7 @@ SymPy's own Sum shows its index to whatever walks a formula, and may try to add 
 function of its ends and parameters, so only the code that bounds a sum needs to know what is inside.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import count
@@ -22,7 +23,7 @@ size, centre = sp.Dummy("n", positive=True), sp.Dummy("c", real=True)
 """Of a block of consecutive whole numbers: how many it holds, and their mean."""
 
 
-class Shape(sp.AtomicExpr):  # type: ignore[misc]
+class Shape(sp.Atom):  # type: ignore[misc]
     """A term with a slot in place of each part that lacks the index. As an atom, it hides the index."""
 
     __slots__ = ("form",)
@@ -106,11 +107,19 @@ class Sum(sp.Function):  # type: ignore[misc]
         """Return the sum of the terms' derivatives, between the same ends."""
         return summed(_slope(self.term, symbol, []), self.index, self.first, self.last)
 
-    def _inside(self) -> sp.Expr:
-        """Return the term in symbols whose signs say that the index is at most `last`."""
-        room = sp.Dummy(nonnegative=True)
-        step = self.last.as_coeff_Add()[1]
-        return self.term.xreplace({step: self.index + room - (self.last - step)} if step.is_Symbol else {})
+    def _signed(self) -> Iterator[sp.Expr]:
+        """Yield the term, also in symbols whose signs say that the index lies between the ends."""
+        yield self.term
+        index, step = self.first + sp.Dummy(nonnegative=True), self.last.as_coeff_Add()[1]
+        yield (term := self.at(index))
+        if (
+            step.is_Symbol
+            and term.has(step)
+            and not self.first.has(step)
+            and sp.count_ops(term) < _MOST_OPERATIONS
+        ):
+            term = term.xreplace({step: index + sp.Dummy(nonnegative=True) - (self.last - step)})
+            yield sp.together(term) if all(each.exp.is_Rational for each in term.atoms(sp.Pow)) else term
 
     def _eval_is_extended_real(self) -> bool:
         return True
@@ -118,11 +127,11 @@ class Sum(sp.Function):  # type: ignore[misc]
     _eval_is_finite = _eval_is_extended_real
 
     def _eval_is_extended_nonnegative(self) -> bool | None:
-        return self.term.is_nonnegative or self._inside().is_nonnegative or None
+        return any(term.is_nonnegative for term in self._signed()) or None
 
     def _eval_is_extended_positive(self) -> bool | None:
         has_a_term = self.first.is_integer and (self.last - self.first).is_nonnegative
-        return (has_a_term and (self.term.is_positive or self._inside().is_positive)) or None
+        return (has_a_term and any(term.is_positive for term in self._signed())) or None
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
         return None if self.first.has(symbol) or self.last.has(symbol) else self.differentiated(symbol)
@@ -226,6 +235,28 @@ def as_power(term: sp.Expr, index: sp.Symbol) -> tuple[sp.Expr, sp.Expr, sp.Expr
     return (scale, shift, exponent) if rest == index and not exponent.has(index) else None
 
 
+@lru_cache(maxsize=256)
+def in_closed_form(total: Sum, whole: frozenset[sp.Symbol]) -> tuple[sp.Expr, sp.Expr] | None:
+    """Return a geometric sum's value, which holds unless its ratio is 1, and that ratio.
+
+    The `whole` symbols, which are 1 or more, must show that the ends are whole and in order.
+    """
+    at_least_one = {symbol: sp.Dummy(integer=True, positive=True) for symbol in whole}
+    count = (total.last - total.first + 1).xreplace(at_least_one)
+    if not (total.first.is_Integer and count.is_integer and count.is_nonnegative):
+        return None
+    factors = [each.as_base_exp() for each in sp.Mul.make_args(total.term)]
+    ratio = sp.Mul(*(base ** exponent.diff(total.index) for base, exponent in factors))
+    if ratio.has(total.index) or any(base.has(total.index) for base, _ in factors):
+        return None
+    if any(
+        abs(number) > _MOST_WRITTEN_OUT
+        for number in sp.Tuple(total.first, total.last, *(power for _, power in factors)).atoms(sp.Integer)
+    ):
+        return None  # SymPy would write the power out.
+    return (total.at(total.last + 1) - total.at(total.first)) / (ratio - 1), ratio
+
+
 @dataclass(frozen=True)
 class Taylor:
     """The sum of a term over a block, by Taylor's theorem about the block's `centre`.
@@ -234,6 +265,7 @@ class Taylor:
     `kinks` keeps one strict sign there.
     """
 
+    order: int
     main: sp.Expr
     weight: sp.Expr
     derivative: sp.Expr
@@ -249,7 +281,7 @@ def taylor(term: sp.Expr, index: sp.Symbol, order: int = 4) -> Taylor:
     """Expand a block's sum to the order 0, 2 or 4. A term that jumps, or is long, gets the order 0."""
     jumps = any(part.has(index) for part in term.atoms(sp.floor, sp.ceiling, sp.Piecewise))
     if order == 0 or jumps or sp.count_ops(term) > _MOST_OPERATIONS:
-        return Taylor(sp.S.Zero, size, term)
+        return Taylor(0, sp.S.Zero, size, term)
     kinks: list[sp.Expr] = []
     derivatives = [term]
     while len(derivatives) <= order:
@@ -258,7 +290,7 @@ def taylor(term: sp.Expr, index: sp.Symbol, order: int = 4) -> Taylor:
         derivatives.append(_slope(derivatives[-1], index, kinks))
     weights = [moment / sp.factorial(2 * k) for k, moment in enumerate(_MOMENTS)]
     main = sp.Add(*(weights[k // 2] * derivatives[k].xreplace({index: centre}) for k in range(0, order, 2)))
-    return Taylor(main, weights[order // 2], derivatives[order], tuple(dict.fromkeys(kinks)))
+    return Taylor(order, main, weights[order // 2], derivatives[order], tuple(dict.fromkeys(kinks)))
 
 
 def _slope(part: sp.Expr, variable: sp.Symbol, kinks: list[sp.Expr]) -> sp.Expr:

@@ -14,6 +14,7 @@ from stabsym.core.errors import InputError
 from stabsym.core.intervals import Enclosure, Interval, Unsure, iv
 from stabsym.core.notation import text
 from stabsym.core.numbers import DOWN, rounded
+from stabsym.core.sums import Sum
 from stabsym.falsifier.cases import Array, Values
 from stabsym.falsifier.scripts import mp
 
@@ -50,7 +51,7 @@ class _Lenient(Enclosure):
     """A formula that came as SymPy can hold any function. One without an enclosure is just computed."""
 
     def _enclose(self, expression: sp.Expr) -> Interval:
-        known = sp.log | sp.exp | sp.Abs | sp.ceiling | sp.Piecewise
+        known = sp.log | sp.exp | sp.Abs | sp.ceiling | sp.floor | sp.Piecewise | Sum
         if not isinstance(expression, sp.Function) or isinstance(expression, known):
             return super()._enclose(expression)
         arguments = (mp.make_mpf(self(argument)._mpi_[1]) for argument in expression.args)

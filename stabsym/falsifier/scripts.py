@@ -23,6 +23,8 @@ import numpy as np
 import sympy as sp
 from sympy.printing.pycode import MpmathPrinter
 
+from stabsym.core.sums import Sum
+
 mp = mpmath.MPContext()
 """What a script calls `mp`. It is a context of our own, so that no other thread's precision reaches it."""
 mp.dps = 150  # Conditioning can cost 35 digits, and cancellation as many again.
@@ -68,6 +70,8 @@ class Script:
 
     def run(self, lines: str) -> None:
         self._lines.append(lines)
+        if f"{add_terms.__name__}(" in lines:
+            self._spelt(add_terms)
         with redirect_stdout(sys.stderr):  # What a user's fit prints must stay out of our JSON.
             exec(lines, self._variables)  # A formula gets here only as the print of its parsed tree.
 
@@ -133,6 +137,20 @@ def _attribute(name: str) -> str:
     return "lam" if name == "lambda" else f"{name}_" if keyword.iskeyword(stem) or stem == "lam" else name
 
 
+def add_terms(term: Any, first: Any, last: Any) -> Any:
+    """Add a term over whole numbers: the first 2,000 one by one, and the rest to about 20 digits."""
+    first, last = mp.ceil(first), mp.floor(last)
+    rest = first + 2000
+    total = mp.fsum(term(t) for t in mp.arange(first, min(rest, last + 1)))
+    if last < rest:
+        return total
+    with mp.workdps(25):
+        steps = [2**k for k in range(int(mp.log(last - rest + 1, 2)))]
+        cuts = sorted({rest, last, *(rest + step for step in steps), *(last - step for step in steps)})
+        integral = mp.quad(term, cuts, method="gauss-legendre", maxdegree=3)
+        return total + mp.sumem(term, [rest, last], integral=integral)
+
+
 class _Printer(MpmathPrinter):  # type: ignore[misc]
     def __init__(self, variables: Collection[sp.Symbol]) -> None:
         super().__init__()
@@ -143,6 +161,12 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
 
     def _print_Symbol(self, symbol: sp.Symbol) -> str:
         return str(symbol.name) if symbol in self._variables else f"q.{_attribute(symbol.name)}"
+
+    def _print_Sum(self, total: Sum) -> str:
+        index = sp.Symbol("index_", real=True)
+        term = _Printer({*self._variables, index}).doprint(total.at(index))
+        first, last = self._print(total.first), self._print(total.last)
+        return f"{add_terms.__name__}(lambda {index}: {term}, {first}, {last})"
 
     def _print_AppliedUndef(self, call: sp.Expr) -> str:
         return f"{call.func}({', '.join(map(self._print, call.args))})"

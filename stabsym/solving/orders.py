@@ -6,6 +6,7 @@ from itertools import pairwise
 import sympy as sp
 
 from stabsym.core.intervals import GUARD_BITS, Enclosure, Unsure, iv
+from stabsym.core.sums import Sum
 from stabsym.solving.exact.tails import Asymptotics, Order
 from stabsym.theory.quantities import delta, lam, m
 
@@ -35,7 +36,11 @@ def rate(name: str, gap: sp.Expr) -> Rate:
     constants = gap.free_symbols - {m, lam}
     if any(power.exp.free_symbols & constants and power.base.has(m, lam) for power in gap.atoms(sp.Pow)):
         return Rate(name)  # The order depends on a quantity that has no value.
-    values = _any_values(constants) if gap.has(sp.Min, sp.Max, sp.Piecewise) else _some_values(constants)
+    moving = [total for total in gap.atoms(Sum) if total.has(m, lam)]
+    if any(_has_free_power(total, constants) for total in moving):
+        return Rate(name)
+    opened = sp.Tuple(gap, *(total.term for total in moving))
+    values = _any_values(constants) if opened.has(sp.Min, sp.Max, sp.Piecewise) else _some_values(constants)
 
     def order(of_lambda: Order) -> Order:
         growth = _far_out(values, {lam: of_lambda}).growth(gap)
@@ -67,6 +72,12 @@ def rate(name: str, gap: sp.Expr) -> Rate:
     except Unsure:
         return Rate(name)
     return Rate(name, _joined(lines, kinks), logarithmic, _first_root(lines, kinks, fading), slow)
+
+
+def _has_free_power(total: Sum, constants: set[sp.Symbol]) -> bool:
+    """Whether a sum's term has a power such as t^p or q^t, whose growth depends on a constant."""
+    powers = (each for each in total.term.atoms(sp.Pow, sp.exp) if not each.exp.is_Rational)
+    return any(power.has(total.index, m, lam) and power.free_symbols & constants for power in powers)
 
 
 def fails_for_good(guard: sp.Expr) -> bool:

@@ -7,9 +7,10 @@ from functools import cache, lru_cache, reduce
 import sympy as sp
 
 from stabsym.core.intervals import less_one, slack
+from stabsym.core.sums import Sum
 from stabsym.theory.quantities import LEVELS, beta, beta_fewer, delta, m
 
-BENDS = (sp.Piecewise, sp.ceiling, sp.Min, sp.Max, sp.Abs)
+BENDS = (sp.Piecewise, sp.ceiling, sp.floor, sp.Min, sp.Max, sp.Abs, Sum)
 _MAX_OPERATIONS = 30
 _HUGE = sp.Float(1e30)
 _LEVELS, _ODDS = sp.Dummy(nonnegative=True), sp.Dummy(positive=True)
@@ -85,6 +86,8 @@ def fragile_parts(part: sp.Basic) -> Iterator[sp.Expr]:
         terms = sp.Add.make_args(on_domain(part))
         if not (all(each.is_nonnegative for each in terms) or all(each.is_nonpositive for each in terms)):
             yield part
+    elif isinstance(part, sp.ceiling | sp.floor | Sum):
+        yield from [part] if part != LEVELS else []
     elif isinstance(part, sp.exp) or (part.is_Pow and not part.exp.is_Rational and not part.base.is_Symbol):
         yield part
     for each in part.args:
@@ -115,19 +118,33 @@ def trend(formula: sp.Expr, variable: sp.Symbol, known: Collection[sp.Rel] = ())
         slope = sp.factor(sp.together(sum(sp.diff(factor, variable) / factor for factor in factors)))
         return reduce(_times, (sign(part) or sign(_below_tangents(part)) for part in sp.Mul.make_args(slope)))
 
+    def of_sum(total: Sum, factor: sp.Expr = sp.S.One) -> int | None:
+        """Find the trend of a sum times a positive factor, from its terms and from its ends."""
+        at = total.index if total.first.has(variable) else total.first + sp.Dummy(nonnegative=True)
+        term = factor * total.at(at)
+        terms = of(term)
+        if terms is None and not term.has(*BENDS) and sp.count_ops(term) <= _MAX_OPERATIONS:
+            terms = sign(sp.factor(sp.diff(term, variable)))
+        gained = _common([of(total.last), _times(-1, of(total.first))])
+        return _common([terms, gained and _times(sign(total), gained)])
+
     def of(part: sp.Expr) -> int | None:
         if not part.has(variable):
             return 0
         match part:
             case sp.Symbol():
                 return 1
-            case sp.Add() | sp.Min() | sp.Max() | sp.log() | sp.exp() | sp.ceiling():
+            case sp.Add() | sp.Min() | sp.Max() | sp.log() | sp.exp() | sp.ceiling() | sp.floor():
                 return _common(map(of, part.args))
+            case Sum():
+                return of_sum(part)
             case sp.Mul():
                 constant, varying = part.as_independent(variable, as_Add=False)
                 factors = sp.Mul.make_args(varying)
                 if len(factors) == 1 or all(sign(factor) == 1 for factor in factors):
                     shown = _common(map(of, factors))
+                    if shown is None and (total := next((f for f in factors if isinstance(f, Sum)), None)):
+                        return _times(sign(constant), of_sum(total, varying / total))
                     return _times(
                         sign(constant), by_slope(factors) if shown is None and factors[1:] else shown
                     )

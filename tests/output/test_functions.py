@@ -2,14 +2,13 @@
 
 import inspect
 import math
-import subprocess
-import sys
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
 import oracle
 import pytest
+from exported import run
 
 from stabsym import Bound, InputError, Learner, Quantity, catalogue, formula, optimize, solve
 from stabsym.theory.library import builtin
@@ -63,30 +62,6 @@ def calls(number):
         solution = optimize(norm=asked.pop("N"), **asked) if "N" in asked else solve(unknown, **asked)
         found.append((", ".join(map(repr, map(float, arguments.values()))), solution.value))
     return name, found
-
-
-def run(language, source, expressions, folder, program):
-    if language == "c":
-        body = "".join(f'printf("%.17g\\n", {expression});' for expression in expressions)
-        (folder / "a.c").write_text(
-            f"#include <stdio.h>\n{source}\nint main(void) {{{body}}}\n", encoding="utf-8"
-        )
-        flags = ["-std=c99", "-Wall", "-Werror", "-o", folder / "a", "-lm"]
-        subprocess.run([program("cc"), folder / "a.c", *flags], check=True)
-        command = [folder / "a"]
-    else:
-        interpreter, printing = {
-            "python": (lambda: sys.executable, "print({})"),
-            "js": (lambda: program("node"), "console.log({});"),
-            "r": (lambda: program("Rscript"), 'cat(sprintf("%.17g\\n", {}))'),
-        }[language]
-        (folder / "a").write_text(
-            "\n".join([source, *map(printing.format, expressions), ""]), encoding="utf-8"
-        )
-        command = [interpreter(), folder / "a"]
-    return list(
-        map(float, subprocess.run(command, check=True, capture_output=True, text=True).stdout.split())
-    )
 
 
 @pytest.mark.parametrize("language", ["python", "c", "js", "r"])

@@ -16,6 +16,7 @@ from stabsym import __version__
 from stabsym.core.errors import InputError
 from stabsym.core.files import write_atomically
 from stabsym.core.notation import abbreviated, latex, letter, text
+from stabsym.core.sums import Sum
 from stabsym.output.code.functions import LARGEST, SMALLEST, SMALLEST_DELTA
 from stabsym.output.formula import Formula, closed_form
 from stabsym.solving.closed.monotone import levels, monotone, with_levels
@@ -54,6 +55,8 @@ _OPERATIONS = {
     sp.floor: "floor",
     type(sp.pi): "pi",
 }
+_INDEX = sp.Symbol("the index", real=True)
+"""What arithmetic.js calls the index of a sum."""
 _ORDERS = (sp.Lt, sp.Le, sp.Gt, sp.Ge)
 
 
@@ -306,6 +309,8 @@ def _tree(part: sp.Expr) -> Tree:
     if isinstance(part, sp.Piecewise) and isinstance(part.args[0].cond, _ORDERS) and part.args[1:]:
         (first, when), *others = part.args
         return ["if", _tree(when.gts - when.lts), _tree(first), _tree(sp.Piecewise(*others))]
+    if isinstance(part, Sum):
+        return ["sum", *map(_tree, (part.at(_INDEX), part.first, part.last))]
     if type(part) not in _OPERATIONS:
         return ["undefined"]
     return [_OPERATIONS[type(part)], *map(_tree, part.args)]

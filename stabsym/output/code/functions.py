@@ -10,8 +10,11 @@ import sympy as sp
 
 from stabsym import __version__
 from stabsym.core.errors import InputError, printable
-from stabsym.output.code.languages import LANGUAGES, Language, code, identifier
-from stabsym.output.code.roundoff import DECADES, degrees, padded
+from stabsym.core.intervals import slack
+from stabsym.core.sums import Sum
+from stabsym.output.code.languages import HELPER, LANGUAGES, Language, code, identifier
+from stabsym.output.code.roundoff import DECADES, Bounded, degrees, padded
+from stabsym.output.code.sums import helpers
 from stabsym.solving.closed.forms import ClosedForm
 from stabsym.solving.closed.monotone import Monotone, monotone
 from stabsym.solving.question import OPTIMUM, Direction, PosedBound, Question, Role
@@ -28,23 +31,26 @@ def function_source(posed: PosedBound, form: ClosedForm | None, language: str) -
     """Write the function under a comment that says what it assumes. It bisects unless `form` is safe."""
     syntax, method = LANGUAGES[language], _method(posed, form)
     comment = "\n".join(f"{syntax.comment} {line}" for line in _header(posed, method))
-    return "\n".join(
-        filter(None, [comment, syntax.preamble, "\n\n".join(_definitions(posed, method, language))])
-    )
+    definitions = "\n\n".join(_definitions(posed, method, language)).replace(HELPER, f"{_name(posed)}_sum_")
+    return "\n".join(filter(None, [comment, syntax.preamble, definitions]))
+
+
+def _name(posed: PosedBound) -> str:
+    return re.sub(r"\W", "_", f"stabsym_{posed.bound.name}_{posed.question.unknown}", flags=re.ASCII)
 
 
 def _method(posed: PosedBound, form: ClosedForm | None) -> ClosedForm | Monotone:
     """Choose between a closed form and bisection. Raise InputError if neither is safe."""
     question, name, unknown = posed.question, posed.bound.name, posed.question.variable
     if question.unknown == OPTIMUM:
-        if form is None or form.equation is not None or posed.guards:
+        if form is None or form.equation is not None or posed.guards or posed.gap.has(Sum):
             raise InputError(f"The optimal λ of {name} has no closed form to export. Use stabsym optimize.")
         return form
     if form and unknown == epsilon:
         return replace(form, expression=_safe_gap(posed))
     if form and not posed.guards:
         # A closed form would lose the same digits as its gap, and only a gap can be padded.
-        return Monotone(form.direction, ()) if loses_digits(posed.gap) else form
+        return _with_bounded_sums(posed, form) or Monotone(form.direction, ())
     # A δ or λ that meets the target is a true answer by itself. Any other unknown is read as a threshold.
     if unknown in (delta, lam) and not posed.guards:
         return Monotone(Direction.LEAST, ())
@@ -56,11 +62,36 @@ def _method(posed: PosedBound, form: ClosedForm | None) -> ClosedForm | Monotone
     )
 
 
+def _with_bounded_sums(posed: PosedBound, form: ClosedForm) -> ClosedForm | None:
+    """Return the closed form of the padded gap, if all that is padded is sums, each to one side."""
+    if not loses_digits(posed.gap):
+        return form
+    safe = _safe_gap(posed)
+    sums = {bounded.args[0]: bounded for bounded in safe.atoms(Bounded)}
+    if posed.question.loss_bound.has(Sum) or not sums or safe != posed.gap.xreplace(sums):
+        return None
+    where = {name: value.xreplace(sums) for name, value in form.where.items()}
+    expression, condition = form.expression.xreplace(sums), form.condition.xreplace(sums)
+    return replace(form, expression=expression, condition=condition, where=where)
+
+
+def _cautious(question: Question, condition: sp.Rel) -> sp.Rel:
+    """Tighten a condition that holds a sum or a rounding, so that doubles cannot meet it by mistake."""
+    kinds = (Sum, sp.ceiling, sp.floor)
+    if not condition.xreplace({LEVELS: m}).has(*kinds):
+        return condition
+    strict = isinstance(condition, sp.Lt | sp.Gt)
+    return (sp.Lt if strict else sp.Le)(padded(-slack(condition), _whole(question), kinds), 0, evaluate=False)
+
+
+def _whole(question: Question) -> list[sp.Symbol]:
+    return [quantity.symbol for quantity in question.quantities.values() if quantity.whole]
+
+
 def _definitions(posed: PosedBound, method: ClosedForm | Monotone, language: str) -> Iterator[str]:
     """Yield the helpers and then the function. They hold no text of a user's but identifiers."""
     question, unknown, syntax = posed.question, posed.question.variable, LANGUAGES[language]
-    name = re.sub(r"\W", "_", f"stabsym_{posed.bound.name}_{question.unknown}", flags=re.ASCII)
-    needed = question.needed() - {unknown.name}
+    name, needed = _name(posed), question.needed() - {unknown.name}
     inputs = [quantity for quantity in question.quantities.values() if quantity.name in needed]
     arguments = [identifier(quantity.symbol, language) for quantity in inputs]
     worked = (
@@ -71,8 +102,14 @@ def _definitions(posed: PosedBound, method: ClosedForm | Monotone, language: str
     decades, without_overflow = _room(question.resolved(worked), unknown, language)
 
     checks = [_in_range(quantity, posed.bound.least_m, language) for quantity in inputs]
-    conditions = (each.resolved for each in posed.preconditions if each.role is not Role.SIZE)
-    checks += [[code(condition, language)] for condition in conditions if condition.free_symbols]
+    given = (each.resolved for each in posed.preconditions if each.role is not Role.SIZE)
+    conditions = [_cautious(question, each) for each in given if each.free_symbols]
+    at_answer = [_cautious(question, each.resolved) for each in question.checked_at_answer]
+    if isinstance(method, Monotone):
+        method = replace(method, limits=tuple(_cautious(question, each) for each in method.limits))
+    computed = [worked] if isinstance(method, ClosedForm) else [_safe_gap(posed), *method.limits]
+    yield from helpers(sp.Tuple(*computed, *conditions, *at_answer), language)
+    checks += [[code(condition, language)] for condition in conditions]
     body = [syntax.unless(check, syntax.invalid) for check in (*checks, without_overflow) if check]
     # A schedule that follows ε or δ must see it as it was given.
     followed = {symbol for each in question.schedules for symbol in each.formula.free_symbols}
@@ -91,8 +128,9 @@ def _definitions(posed: PosedBound, method: ClosedForm | Monotone, language: str
         )
         target = f"epsilon * (1 - {MARGIN})" if epsilon in followed else "epsilon"
         holds_at = f"{name}_gap({', '.join(['{}', *others])}) <= {target}"
-        body += _bisection(syntax, question, method.direction, holds_at, decades)
-    if attainable := [code(each.resolved, language) for each in question.checked_at_answer]:
+        climbs = any(total.last.has(unknown) for total in posed.gap.atoms(Sum))
+        body += _bisection(syntax, question, method.direction, holds_at, decades, climbs)
+    if attainable := [code(each, language) for each in at_answer]:
         yield syntax.define(f"{name}_root", arguments, *body)
         root = identifier(unknown, language)
         body = [
@@ -121,7 +159,7 @@ def _decades(symbol: sp.Symbol) -> int:
 
 
 def _safe_gap(posed: PosedBound) -> sp.Expr:
-    return padded(posed.gap) if loses_digits(posed.gap) else posed.gap_in_loss_bound
+    return padded(posed.gap, _whole(posed.question)) if loses_digits(posed.gap) else posed.gap_in_loss_bound
 
 
 def _header(posed: PosedBound, method: ClosedForm | Monotone) -> list[str]:
@@ -142,6 +180,8 @@ def _header(posed: PosedBound, method: ClosedForm | Monotone) -> list[str]:
         paragraphs.insert(
             1, "The bound holds at the value returned. It is not known to hold at every larger one."
         )
+    if posed.gap.has(Sum):
+        paragraphs.insert(1, "Each sum is bounded on the safe side, in blocks, which can cost more digits.")
     # A backslash, or its trigraph, at the end of a C comment would swallow the next line.
     lines = (line for each in paragraphs for line in textwrap.wrap(printable(" ".join(each.split())), 96))
     return [line.replace("??/", "?/").rstrip("\\ ") for line in lines]
@@ -211,9 +251,12 @@ def _closed(question: Question, form: ClosedForm, language: str) -> list[str]:
 
 
 def _bisection(
-    syntax: Language, question: Question, direction: Direction, holds_at: str, decades: int
+    syntax: Language, question: Question, direction: Direction, holds_at: str, decades: int, climbs: bool
 ) -> list[str]:
-    """Write a bisection. One end always meets the target, so stopping early is safe."""
+    """Write a bisection. One end always meets the target, so stopping early is safe.
+
+    One that `climbs` comes from below, since a long sum is slow.
+    """
     unknown, least = question.variable, direction is Direction.LEAST
     good, bad = ("high", "low") if least else ("low", "high")
     points, more = ["middle"], [f"high - low > {MARGIN} * high"]
@@ -222,6 +265,9 @@ def _bisection(
         low, high = f"{first - least}.0", f"1e{decades}"
         more.append("high - low > 1")
         step = [syntax.let.format("middle", f"{syntax.prefix}floor((low + high) / 2)")]
+        if climbs:
+            short = syntax.assign.format("middle", "2 * low + 1")
+            step.append(syntax.block(syntax.when.format("middle > 2 * low + 1"), short))
     else:
         low, high = f"1e-{decades}", "1.0" if unknown == delta else f"1e{decades}"
         step = [syntax.let.format("middle", f"{syntax.prefix}sqrt(low * high)")]

@@ -15,6 +15,8 @@ from sympy.printing.rcode import RCodePrinter, reserved_words
 from stabsym.core.errors import InputError
 from stabsym.core.intervals import HeldExponent, less_one
 from stabsym.core.notation import LETTERS
+from stabsym.output.code.roundoff import Bounded
+from stabsym.proof.digests import digest
 from stabsym.solving.closed.forms import Auxiliary
 from stabsym.solving.closed.monotone import levels, with_levels
 from stabsym.theory.quantities import lam
@@ -123,6 +125,7 @@ _PRINTERS = {
 }
 _OURS = re.compile(r"low|high|middle|peak|levels|holds|answer|(q|part|stabsym)_.*")
 """The names that an exported function gives."""
+HELPER = "stabsym_sum_"
 
 
 def identifier(symbol: sp.Symbol, language: str) -> str:
@@ -143,6 +146,14 @@ def identifier(symbol: sp.Symbol, language: str) -> str:
     return name if free and not (name.startswith("_") or _OURS.fullmatch(name)) else f"q_{name}"
 
 
+def helper_name(bounded: Bounded) -> str:
+    """Name the function that bounds a sum, by all that its code depends on."""
+    total, side = bounded.args
+    start = total.first if total.first.is_Integer else total.first.is_positive
+    signs = [bool(each.is_positive) for each in total.parameters]
+    return f"{HELPER}{'above' if side > 0 else 'below'}_{digest(total.args[0], start, signs)[:6]}"
+
+
 def code(expression: sp.Basic, language: str) -> str:
     """Print an expression on one line. The caller defines `levels`, which is ⌈log₂ m⌉."""
     plain = with_levels(expression)
@@ -154,6 +165,9 @@ def code(expression: sp.Basic, language: str) -> str:
         raise InputError("This formula holds a number that is too large for a double. Use stabsym solve.")
     words = {number: f"({double!r})" for number, double in doubles.items()}
     words |= {symbol: identifier(symbol, language) for symbol in plain.free_symbols}
+    for bounded in plain.atoms(Bounded):
+        given = ", ".join(code(each, language) for each in bounded.args[0].args[1:])
+        words[bounded] = f"{helper_name(bounded)}({given})"
     symbols = {
         part: sp.Symbol(word, real=True, positive=part.is_positive or None) for part, word in words.items()
     }

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from stabsym.core.double_doubles import Ball
 from stabsym.core.floats import Floats, bracket
 from stabsym.core.intervals import slack
+from stabsym.core.sums import Sum
 from stabsym.solving.arrays.batch import Inputs, Rows
 from stabsym.solving.arrays.searches import (
     FAILS,
@@ -75,6 +76,8 @@ def routes(posed: PosedBound) -> tuple[Route, ...]:
     variable, sides = question.variable, (gap, question.resolved(epsilon))
     is_plain = not guards and not {"epsilon", "N"} & question.scheduled.keys()
     quantities = frozenset(question.quantities.values())
+    if any(total.has(variable) for total in sp.Tuple(*sides, *guards).atoms(Sum)):
+        return ()  # Boxes do not know how a sum grows, so they could never settle the tail.
     if question.unknown == OPTIMUM and is_plain:
         if (form := minimiser(gap, quantities)) and form.equation is None:
             return (partial(_closed_optimum, form, gap),)

@@ -11,6 +11,7 @@ import sympy as sp
 
 from stabsym.core.intervals import Unsure
 from stabsym.core.numbers import DOWN, UP
+from stabsym.core.sums import Sum
 from stabsym.solving.exact.search import MAX_EXPONENT, Decimals, Inequality, Integers, Undecided
 from stabsym.solving.question import UNKNOWNS, Condition, Direction, PosedBound, Question, Values
 from stabsym.solving.signs import Trend, trend
@@ -174,6 +175,10 @@ def answer_at(
     grid, side = inequality.grid, UP if direction is Direction.LEAST else DOWN
     if not isinstance(grid, Decimals):
         return Answer(bound, rank, index, str(index), str(index), direction=direction)
+    if rank.outcome != Outcome.ALWAYS and any(
+        part.has(Sum) for part in (inequality.excess, *inequality.guards)
+    ):
+        digits = _settled_digits(inequality, grid, index, digits, direction)
     double = grid.double(index, side)
     held = 0 < double < math.inf
     return Answer(
@@ -187,6 +192,15 @@ def answer_at(
         else f"The answer is too {'large' if double else 'small'} for a double. Read `decimal`.",
         direction=direction,
     )
+
+
+def _settled_digits(
+    inequality: Inequality, grid: Decimals, index: int, most: int, direction: Direction
+) -> int:
+    """Count the digits of an answer that are right. A sum's enclosure may be too wide for them all."""
+    outwards = -1 if direction is Direction.LEAST else 1
+    probes = ((digits, index + outwards * 10 ** (grid.digits - digits - 1)) for digits in range(most, 0, -1))
+    return next((digits for digits, probe in probes if inequality.surely_fails(probe)), 1)
 
 
 def binding(posed: PosedBound, inequality: Inequality, found: Answer, index: int) -> Condition | None:

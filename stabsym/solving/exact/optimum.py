@@ -9,6 +9,7 @@ import sympy as sp
 
 from stabsym.core.errors import InputError
 from stabsym.core.intervals import Enclosure, Unsure, enclose, fraction, interval, iv, upper_float
+from stabsym.core.sums import Sum
 from stabsym.solving.exact.answers import Answer, Outcome, Rank, answer_at, binding, decimals, is_vacuous
 from stabsym.solving.exact.search import Inequality, Undecided
 from stabsym.solving.question import Direction, PosedBound, Values
@@ -119,11 +120,13 @@ def stationary_equation(total: sp.Expr, values: Values, root: str) -> sp.Eq:
         lambda e: isinstance(e, sp.Piecewise | sp.Min | sp.Max) and e.has(lam),
         lambda e: near.live_branches(e)[0],
     )
+    general = sp.Eq(sp.diff(branch, lam), 0, evaluate=False)
+    if any(each.has(lam) for each in branch.atoms(Sum)):
+        return general
     s, radical = sp.Dummy(positive=True), sp.Dummy(positive=True)
     slope = _rational_constants(sp.diff(branch, lam), values).xreplace({lam: s**2})
     slope = _rational_constants(slope, {}, s)
     radicands = {power.base for power in slope.atoms(sp.Pow) if power.exp.is_Rational and power.exp.q == 2}
-    general = sp.Eq(sp.diff(branch, lam), 0, evaluate=False)
     if len(radicands) > 1 or any(
         not power.exp.is_Rational or abs(power.exp) > _MAX_DEGREE for power in slope.atoms(sp.Pow)
     ):

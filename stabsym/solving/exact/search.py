@@ -26,10 +26,12 @@ from stabsym.core.intervals import (
     exponential,
     fraction,
     interval,
+    is_met,
     iv,
     logarithm,
 )
 from stabsym.core.numbers import DOWN, UP, double_above, double_below, rounded
+from stabsym.core.sums import Sum, in_closed_form, summed
 from stabsym.solving.exact.tails import Asymptotics
 
 _EXACT_EXPONENT = 10_000
@@ -172,11 +174,13 @@ class Inequality:
         values: Mapping[sp.Symbol, Fraction],
         guards: tuple[sp.Expr, ...] = (),
     ) -> None:
+        self._whole = variable if isinstance(grid, Integers) else None
+        excess, *bounds = (_with_sums_opened(part, self._whole, values) for part in (excess, *guards))
         self.excess = _distributed(_with_exponents(excess, values), variable)
         self.variable = variable
         self.grid = grid
         self.values = values
-        self.guards = tuple(_with_exponents(guard, values) for guard in guards)
+        self.guards = tuple(_with_exponents(guard, values) for guard in bounds)
         self._constant = not any(part.has(variable) for part in (self.excess, *guards))
         self._constants: dict[int, dict[sp.Expr, Interval]] = {}
         self._points: dict[int, tuple[bool, Interval]] = {}
@@ -184,6 +188,10 @@ class Inequality:
 
     def holds(self, index: int) -> bool:
         return self._point(index)[0]
+
+    def surely_fails(self, index: int) -> bool:
+        """Whether a point is shown to fail, and does not merely count as failing."""
+        return self._verdict(self.at(index, index))[0] is False
 
     def find(self, wanted: bool, start: int, end: int, roughly: bool = False) -> int | None:
         """Return the first index from `start` to `end`, in either direction, whose verdict is `wanted`.
@@ -260,7 +268,7 @@ class Inequality:
                 with suppress(Unsure):  # It may lie in a branch that is never taken.
                     constants(part)
             self._constants[bits] = constants.known
-        return Enclosure(self._constants[bits])
+        return Enclosure(self._constants[bits], self._whole)
 
     def _verdict(self, enclose: Enclosure | Asymptotics) -> tuple[bool | None, Interval]:
         """Return the verdict or None, and the excess, which is EVERYTHING where it may be undefined."""
@@ -344,6 +352,32 @@ class Inequality:
         with suppress(Unsure):  # The share is too small to write out.
             return latest - round(fraction(share.mid) * (latest - previous))
         return latest
+
+
+def _with_sums_opened(
+    expression: sp.Expr, whole: sp.Symbol | None, values: Mapping[sp.Symbol, Fraction]
+) -> sp.Expr:
+    """Put given exponents into each sum, and close a geometric one.
+
+    Intervals cannot see that the terms of Σ r^(T − t) are small where t and T both move.
+    """
+
+    def opened(total: Sum) -> sp.Expr:
+        counts = (symbol for symbol, value in values.items() if value >= 1 and value.denominator == 1)
+        if closed := in_closed_form(total, frozenset(filter(None, (whole, *counts)))):
+            formula, ratio = closed
+            if ratio.free_symbols <= values.keys() and is_met(sp.Ne(ratio, 1, evaluate=False), values):
+                return formula
+        return summed(_with_exponents(total.term, values), total.index, total.first, total.last)
+
+    return (
+        expression.replace(lambda part: isinstance(part, Sum), opened) if _has_sum(expression) else expression
+    )
+
+
+@lru_cache(maxsize=1024)
+def _has_sum(expression: sp.Expr) -> bool:
+    return bool(expression.has(Sum))
 
 
 def _with_exponents(expression: sp.Expr, values: Mapping[sp.Symbol, Fraction]) -> sp.Expr:

@@ -1,8 +1,10 @@
 """Rigorous enclosures on a tail [start, ∞), which plain intervals cannot give for log(m)/m."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 import sympy as sp
 
@@ -21,12 +23,16 @@ from stabsym.core.intervals import (
     power,
     slack,
 )
+from stabsym.core.sums import Sum, separated, summed
 
 Order = tuple[sp.Rational, ...]
 """The exponents of x, ln x and ln ln x."""
 _CONSTANT: Order = (sp.S.Zero,) * 3
 _X, _LOG, _LOG_LOG = (tuple(sp.Integer(int(i == j)) for j in range(3)) for i in range(3))
 _LEAST_POWER, _MOST_POWER = iv.mpf(2) ** -20, iv.mpf(1024)
+_LEAST_START = 16
+_LONGEST_HEAD = 2**64
+"""Of a sum that grows without end: the most terms that are enclosed before the rest is integrated."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +106,8 @@ class Asymptotics:
             return Growth(self.constants(expression))
         if isinstance(expression, sp.Piecewise):
             return self._cases(expression)
+        if isinstance(expression, Sum):
+            return self._series(expression)
         if expression.is_Pow and not expression.exp.is_Rational:
             return self._exponential(
                 self.growth(sp.Mul(expression.exp, sp.log(expression.base, evaluate=False)))
@@ -138,11 +146,80 @@ class Asymptotics:
                 return self._exponential(parts[0])
             case sp.Abs():
                 return Growth(abs(parts[0].factor), parts[0].order)
+            case sp.ceiling() if parts[0].factor.a > 0 and self._values(parts[0]).b <= 1:
+                return Growth(iv.mpf(1))
             case sp.ceiling():
                 return self._sum([parts[0], Growth(iv.mpf([0, 1]))])
+            case sp.floor():
+                return self._sum([parts[0], Growth(iv.mpf([-1, 0]))])
             case sp.Min() | sp.Max():
                 return self._extreme(parts, largest=isinstance(expression, sp.Max))
         return Growth(EVERYTHING)
+
+    def _series(self, total: Sum) -> Growth:
+        first, last = self(total.first), self(total.last)
+        if abs(first).b > _LONGEST_HEAD:
+            raise Unsure
+        if last.b < _LONGEST_HEAD:
+            return self._short_series(total, first, last)
+        if total.first.has(*self.moving):
+            raise Unsure
+        parts = separated(total)
+        return self._sum([_product([self.growth(c), self._long_series(total, part)]) for c, part in parts])
+
+    def _short_series(self, total: Sum, first: Interval, last: Interval) -> Growth:
+        """Find the growth of a sum whose ends stay bounded, from its parameters' ranges or block by block."""
+        _, slots = total.with_slots()
+        ends = sp.symbols("first last", real=True, cls=sp.Dummy)
+        ranges = dict(zip((*ends, *slots), (first, last, *map(self, total.parameters)), strict=True))
+        enclose, held = Enclosure(ranges), Sum(total.args[0], *ends, *slots)
+        with suppress(Unsure):
+            if 0 not in (value := enclose(held)) and abs(value).b < 2 * abs(value).a < iv.inf:
+                return Growth(value)
+        earliest, start, end, latest = enclose.ends(held)
+        steps = [2**k for k in range(max(latest - earliest, 0).bit_length())]
+        edges = {earliest, start, end + 1, latest + 1}
+        edges |= {edge for step in steps for edge in (earliest + step, latest + 1 - step)}
+        blocks = [Growth(ZERO)]
+        for low, high in pairwise(sorted(edge for edge in edges if earliest <= edge <= latest + 1)):
+            inside = self.constants.inside(total, low, high - 1)
+            count = iv.mpf([high - low if start <= low <= end else 0, high - low])
+            term = Asymptotics(next(iter(self.moving)), self.scales[0], inside, self.moving).growth(
+                total.term
+            )
+            blocks.append(_product([Growth(count), term]))
+        return self._sum(blocks)
+
+    def _long_series(self, total: Sum, term: sp.Expr) -> Growth:
+        """Find the growth of Σ term as the last index goes to ∞: a head, and then an integral.
+
+        Past the head the term is a bounded multiple of g = t^a·(ln t)^b. If g moves one way, its sum differs
+        from its integral by at most its larger end.
+        """
+        t, last = total.index, total.last
+        cut = math.isqrt(math.floor(fraction(max(min(self(last).a, iv.mpf(_LONGEST_HEAD**2)), ZERO))))
+        if term.has(*self.moving) or cut < max(_LEAST_START, self.constants(total.first).b):
+            raise Unsure
+        growth = Asymptotics(t, iv.mpf(cut), self.constants).growth(term)
+        (a, b, c), ln = growth.order, sp.log(t)
+        drift = hull(ZERO, self.constants(b) / logarithm(iv.mpf(cut)))
+        g, slope = t**a * ln**b, self.constants(a) + drift
+        if a == -1:
+            integral, scale = sp.log(ln) if b == -1 else ln ** (b + 1) / (b + 1), iv.mpf(1)
+        else:  # The derivative of t·g is g·(a + 1 + b/ln t).
+            integral, scale = t * g, 1 / (slope + 1)
+        if c or (a and 0 in slope) or not abs(scale).b < iv.inf:
+            raise Unsure
+        at_cut, either = Enclosure({t: iv.mpf(cut)}), Growth(iv.mpf([-1, 1]))
+        rest = [
+            _product(
+                [Growth(scale), self._sum([self.growth(integral.subs(t, last)), Growth(-at_cut(integral))])]
+            ),
+            _product([either, self.growth(g.subs(t, last))]),
+            _product([either, Growth(at_cut(g))]),
+        ]
+        head = self.constants(summed(term, t, total.first, cut))
+        return self._sum([Growth(head), _product([Growth(growth.factor), self._sum(rest)])])
 
     def _exponential(self, argument: Growth) -> Growth:
         """Bound exp(y) by a power of x, from above or below, since it is x to the power y/ln x."""

@@ -3,6 +3,7 @@
 const SLIP = 1e-15; // Of one operation: several units in the last place, since browsers round pow and log loosely.
 const MOST_BITS = 20000;
 const UNDEFINED = [NaN, NaN];
+const INDEX = "the index"; // Of a sum, in its term.
 
 const down = (x) => Math.min(x * (x > 0 ? 1 - SLIP : 1 + SLIP), Number.MAX_VALUE);
 const up = (x) => -down(-x);
@@ -61,6 +62,14 @@ function exactPower(base, exponent) {
   return [above ** size(n), below ** size(n)];
 }
 
+// The square of the nearest whole number on that side.
+const exactWhole = (side) => (square) => {
+  const [top, bottom] = exactRoot(square) ?? [];
+  if (!bottom) return null;
+  const whole = top / bottom + (signOf(top % bottom) === side ? side : 0n);
+  return [whole * size(whole), 1n];
+};
+
 const folded = (step) => (...parts) => parts.reduce((left, right) => left && step(left, right));
 const eachEnd = (pick) => (...ranges) => [0, 1].map((end) => pick(...ranges.map((range) => range[end])));
 const levelsAt = (m) => (m <= 1 ? 0 : Number.isFinite(m) ? (BigInt(Math.ceil(m)) - 1n).toString(2).length : m);
@@ -74,8 +83,8 @@ const OPERATIONS = {
   abs: { range: magnitude, square: ([a, b]) => [size(a), b] },
   min: { range: eachEnd(Math.min), square: folded((x, y) => (compare(x, y) < 0n ? x : y)) },
   max: { range: eachEnd(Math.max), square: folded((x, y) => (compare(x, y) > 0n ? x : y)) },
-  ceiling: { range: eachEnd(Math.ceil) },
-  floor: { range: eachEnd(Math.floor) },
+  ceiling: { range: eachEnd(Math.ceil), square: exactWhole(1n) },
+  floor: { range: eachEnd(Math.floor), square: exactWhole(-1n) },
   levels: { range: eachEnd(levelsAt) },
   pi: { range: () => hull([Math.PI]) },
   undefined: { range: () => UNDEFINED },
@@ -92,15 +101,18 @@ function evaluate(tree, values) {
   const [name, ...operands] = tree;
   if (name === "number") return readNumber(operands[0]);
   const parts = operands.map((operand) => evaluate(operand, values));
+  if (name === "sum") return namesIn([name, ...parts]).length ? [name, ...parts] : sumOf(...parts);
   if (!parts.every((part) => part.range)) return [name, ...parts];
   const operation = OPERATIONS[name];
   const isExact = operation.square && parts.every(({ square }) => square && bits(square[0]) + bits(square[1]) < MOST_BITS);
-  return {
-    range: operation.range(...parts.map((part) => part.range)),
-    square: isExact ? operation.square(...parts.map((part) => part.square)) : null,
-  };
+  const square = isExact ? operation.square(...parts.map((part) => part.square)) : null;
+  // Only the exact value can tell on which side of a jump it lies.
+  const whole = square && ["ceiling", "floor"].includes(name) && Number(exactRoot(square)[0]);
+  return { range: Number.isSafeInteger(whole) ? [whole, whole] : operation.range(...parts.map((part) => part.range)), square };
 }
 
+const namesIn = (tree) =>
+  (tree === INDEX || tree.range || tree[0] === "number" ? [] : typeof tree === "string" ? [tree] : tree.slice(1).flatMap(namesIn));
 const negated = (tree) => ["*", ["number", "-1"], tree];
 const SIGNS = { "<": [-1], "<=": [-1, 0], "==": [0], "!=": [-1, 1], ">=": [0, 1], ">": [1] };
 

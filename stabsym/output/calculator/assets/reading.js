@@ -37,16 +37,27 @@ const WORDS = new Map([
   ...["m", "lambda", "kappa", "M", "B"].map((name) => [name, name]),
   ["λ", "lambda"], ["κ", "kappa"], ["e", ["exp", ["number", "1"]]], ["pi", ["pi"]], ["π", ["pi"]],
 ]);
+const inverse = (x) => ["^", x, ["number", "-1"]];
+const root = (x) => ["^", x, ["number", "1/2"]];
+const logarithm = (x, base) => (base ? ["*", ["log", x], inverse(["log", base])] : ["log", x]);
+// By name: the most operands, and the tree.
 const CALLS = new Map([
-  ["sqrt", (x) => ["^", x, ["number", "1/2"]]], ["ln", (x) => ["log", x]],
-  ...["log", "exp", "abs"].map((name) => [name, (x) => [name, x]]),
-  ...["min", "max"].map((name) => [name, (x, y) => [name, x, y]]),
+  ["sqrt", [1, root]], ["ln", [1, logarithm]], ["log", [2, logarithm]], ["log2", [1, (x) => logarithm(x, ["number", "2"])]],
+  ...["exp", "abs", "floor"].map((name) => [name, [1, (x) => [name, x]]]),
+  ["ceil", [1, (x) => ["ceiling", x]]],
+  ...["min", "max"].map((name) => [name, [Infinity, (...parts) => [name, ...parts]]]),
 ]);
+const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+const inAscii = (text) => text.replaceAll("**", "^").replaceAll("−", "-").replace(
+  /(⁻?)([⁰¹²³⁴⁵⁶⁷⁸⁹]+)(?!\s*[\^⁰¹²³⁴⁵⁶⁷⁸⁹⁻])/g,
+  (_, sign, digits) => `^(${sign && "-"}${[...digits].map((digit) => RAISED.indexOf(digit)).join("")})`,
+);
 
 // The syntax of --beta.
 function readFormula(text) {
   if (text.length > LONGEST) throw new Complaint(`The formula has ${text.length} characters. The limit is ${LONGEST}.`);
-  const tokens = text.replaceAll("**", "^").match(/(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\p{L}[\p{L}\d_]*|\S/gu) ?? [];
+  const tokens = inAscii(text).match(/(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\p{L}[\p{L}\d_]*|\S/gu) ?? [];
+  let words = WORDS;
   const took = (token) => tokens[0] === token && tokens.shift();
   const unreadable = () => new Complaint(
     `Cannot read the formula at ${tokens.length ? `“${tokens[0]}”` : "its end"}. Write every product with *, as in 4*M/(lambda*m).`,
@@ -60,10 +71,11 @@ function readFormula(text) {
     return parts.length > 1 ? [sign, ...parts] : parts[0];
   }
   const sum = () => chain(product, "+", "-", negated);
-  const product = () => chain(signed, "*", "/", (x) => ["^", x, ["number", "-1"]]);
+  const product = () => chain(signed, "*", "/", inverse);
   function signed() {
     if (took("+")) return signed();
     if (took("-")) return negated(signed());
+    if (took("√")) return root(signed());
     const base = atom();
     if (!took("^")) return base;
     // A whole exponent must be known to be one, for a negative base.
@@ -71,23 +83,38 @@ function readFormula(text) {
     const [top, bottom] = (exponent.square && exactRoot(exponent.square)) || [];
     return ["^", base, bottom ? ["number", `${top}/${bottom}`] : exponent];
   }
-  function operands(count) {
-    const parts = Array.from({ length: count }, (_, place) => (expect(place ? "," : "("), sum()));
+  function operands(most) {
+    const parts = [(expect("("), sum())];
+    while (parts.length < most && took(",")) parts.push(sum());
     expect(")");
     return parts;
+  }
+  // The index is named after the term, and no inner sum may use it.
+  function series() {
+    let depth = 0;
+    const index = tokens[tokens.findIndex((token) => (depth += (token === "(") - (token === ")")) === 1 && token === ",") + 1];
+    if (!/^\p{L}/u.test(index ?? "")) throw new Complaint("Write a sum as sum(TERM, t, FIRST, LAST).");
+    const outside = words;
+    const shared = [...outside].filter(([, tree]) => tree !== INDEX);
+    words = new Map([...shared.filter(([, tree]) => tree !== WORDS.get(index)), [index, INDEX]]);
+    const term = (expect("("), sum());
+    words = new Map(shared);
+    const ends = [(expect(","), expect(index), expect(","), sum()), (expect(","), sum())];
+    expect(")");
+    words = outside;
+    return ["sum", term, ...ends];
   }
   function atom() {
     const [token = ""] = tokens;
     if (token === "(") return operands(1)[0];
-    if (CALLS.has(token)) return CALLS.get(tokens.shift())(...operands(CALLS.get(token).length));
-    if (WORDS.has(token)) return WORDS.get(tokens.shift());
+    if (words.has(token)) return words.get(tokens.shift());
+    if (took("sum")) return series();
+    if (CALLS.has(token)) return CALLS.get(tokens.shift())[1](...operands(CALLS.get(token)[0]));
     if (readNumber(token)) return ["number", tokens.shift()];
     if (!/^\p{L}/u.test(token)) throw unreadable();
-    throw new Complaint(`“${token}” is not known here. Use m, lambda, kappa, M, B, e, pi and ${[...CALLS.keys()].join(", ")}.`);
+    throw new Complaint(`“${token}” is not known here. Use m, lambda, kappa, M, B, e, pi and ${[...CALLS.keys(), "sum"].join(", ")}.`);
   }
   const tree = sum();
   if (tokens.length) throw unreadable();
   return tree;
 }
-
-const namesIn = (tree) => (typeof tree === "string" ? [tree] : tree.range || tree[0] === "number" ? [] : tree.slice(1).flatMap(namesIn));

@@ -47,7 +47,9 @@ function stretches(holds, low, high, { whole = false, all = false } = {}) {
     if (count > MOST_BOXES) return null;
     const [from, to] = boxes.pop();
     const verdict = holds(from, to);
-    if (verdict === null && to - from > 1e-12 * to) {
+    // A sum's range has a width of its own, within which no halving decides.
+    const isBlurred = () => to - from < 1e-5 * to && holds(from, from) === null && holds(to, to) === null;
+    if (verdict === null && to - from > 1e-12 * to && !isBlurred()) {
       const middle = Math.sqrt(from) * Math.sqrt(to);
       const split = whole ? Math.min(Math.max(Math.floor(middle), from), to - 1) : middle;
       boxes.push([from, split], [whole && split < 2 ** 53 ? split + 1 : split, to]);
