@@ -32,11 +32,11 @@ class Effort:
     starts: int
     """How many draws the optimiser starts from."""
     sweep: int
-    """How many variations of a case are tried between climbs."""
+    """How many random mutations of a case are tried between climbs."""
     steps: int
     """The most gradients taken in one climb."""
     pool: int = 0
-    """How many cases, scattered evenly, join the draws."""
+    """How many uniformly random cases join the draws."""
     enough: float = np.inf
     """A draw whose ratio is above this ends the search, with no climb."""
 
@@ -59,7 +59,7 @@ def _settings(examples: int, *phases: hypothesis.Phase) -> Iterator[hypothesis.s
                 verbosity=hypothesis.Verbosity.quiet,
             )
         finally:
-            set_hypothesis_home_dir(getattr(home, "path", home))  # type: ignore[arg-type]  # Once a Path.
+            set_hypothesis_home_dir(getattr(home, "path", home))  # type: ignore[arg-type]  # It was a Path.
 
 
 @lru_cache(maxsize=64)
@@ -93,8 +93,8 @@ class Climber:
     def peaks(self, drawn: Array) -> Array:
         """Return the cases reached from the draws, best first.
 
-        Half of the climbs start from the best draws. Those tend to lie where the claim is tight for a plain
-        reason, so the others start from poor draws, and first find the worst data at the scales drawn.
+        Half of the climbs start from the draws of the highest ratio. Those tend to lie where the claim is
+        trivially tight, so the others start from low ratios, and first climb on the data alone.
         """
         ratios = self._ratios(drawn)
         self.rejected = int(np.isnan(ratios).sum())
@@ -107,18 +107,18 @@ class Climber:
         heights = _logarithm(ratios)
         order = np.argsort(-heights, kind="stable")[: max(1, np.sum(heights > np.log(1 / _HUGE)))]
         poor = self._random.choice(order[2 * len(order) // 3 :], self._effort.starts // 2)
-        starts = [*drawn[order[: self._effort.starts - len(poor)]], *map(self._worsen_data, drawn[poor])]
+        starts = [*drawn[order[: self._effort.starts - len(poor)]], *map(self._climb_on_data, drawn[poor])]
         peaks = np.array([self._improve(self._climb(self._sweep(start))) for start in starts])
         ranked = peaks[np.argsort(-self._heights(peaks), kind="stable")]
         return np.vstack([self._improve(ranked[0]), ranked[1:]])
 
     def scattered(self, count: int) -> Array:
-        """Return cases that are spread evenly over the space, unlike Hypothesis's draws."""
+        """Draw cases uniformly from the space. Hypothesis's own draws favour its edges."""
         low, high = self._space.box
         return self._random.uniform(low, high, (count, len(low)))
 
-    def _worsen_data(self, start: Array) -> Array:
-        """Climb on the data alone, with the quantities held."""
+    def _climb_on_data(self, start: Array) -> Array:
+        """Climb on the data alone, with the quantities, such as m and λ, held fixed."""
         data = ~self._space.is_scale
         return self._climb(self._sweep(start, data), data)
 
@@ -134,13 +134,13 @@ class Climber:
         return _logarithm(self._ratios(coordinates))
 
     def _sweep(self, start: Array, movable: Array | bool = True) -> Array:
-        """Return the best of many variations, which reach integers, other signs and the scales' corners."""
+        """Return the best of many random mutations. Unlike a climb, they can change integers and signs."""
         low, high = self._space.box
         shape = (self._effort.sweep, len(start))
         anywhere = low + (high - low) * self._random.uniform(-0.15, 1.15, shape)
         strides = 10 ** self._random.uniform(-1.5, 0, (shape[0], 1)) * np.where(self._space.is_scale, 3, 0.6)
         nearby = start + strides * self._random.normal(size=shape)
-        # Half of the variations keep the data as it is, since a worst dataset tends to stay one.
+        # Half of the variations keep the data as it is, since a dataset of a high ratio tends to keep it.
         data_rate = self._random.choice([0, 0, 0.1, 0.4], (shape[0], 1))
         changed = self._random.random(shape) < np.where(self._space.is_scale, 0.6, data_rate)
         proposed = np.where(self._random.random((shape[0], 1)) < 0.6, anywhere, nearby)
@@ -197,9 +197,9 @@ def rounded(space: Space, case: Case, ratio: Ratio, threshold: float) -> Case:
 def shrink(space: Space, case: Case, fails: Callable[[Case], bool], seed: int) -> Case:
     """Find a case in rounder numbers that still fails.
 
-    Hypothesis shrinks only what it has drawn. So it draws, for each entry, an index into its stand-ins,
-    where most indices mean "unchanged". That soon fails, and shrinking the indices rounds the case.
-    Unlike `rounded`, it also changes several entries at once.
+    Hypothesis shrinks only what it has drawn. So it draws, for each entry, an index into its rounded
+    alternatives, where most indices mean "unchanged". Such a draw soon violates the claim, and shrinking the
+    indices rounds the case. Unlike `rounded`, it also changes several entries at once.
     """
     roundings = space.roundings(case)
 

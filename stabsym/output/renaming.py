@@ -10,9 +10,10 @@ from stabsym.core.notation import latex, spelt
 from stabsym.theory.quantities import BETA, KEYWORDS, QUANTITIES
 
 Notation = Mapping[str, str] | None
-"""What a `notation` keyword takes: the symbol to print, by the name of ours."""
+"""What a `notation` keyword takes: a map from stabsym's names for symbols to the user's."""
 
 _GROUP = r"\{(?:\\.|[^{}\\]|\{(?:\\.|[^{}\\]|\{(?:\\.|[^{}\\])*\})*\})*\}"
+"""Balanced braces, up to three deep."""
 _NOT_SYMBOLS = rf"\\(?:text[a-z]*|mathrm|mathbb|operatorname|begin|end|label|ref|eqref){_GROUP}|\\\\\[\w+\]"
 _MATH = re.compile(
     rf"\\[$%\\]|%.*|\$(?P<inline>(?:\\.|[^$\\])*)\$|\\ensuremath(?P<sign>{_GROUP})"
@@ -36,6 +37,7 @@ def read_notation(notation: Notation | Iterable[str]) -> dict[str, str]:
 
 
 def flags_of(notation: Mapping[str, str]) -> tuple[str, ...]:
+    """Return the command-line arguments that give this notation."""
     return tuple(word for ours, theirs in notation.items() for word in ("--notation", f"{ours}={theirs}"))
 
 
@@ -51,8 +53,8 @@ def renamed(
 
     `source` is LaTeX of ours: running text or, with `all_math`, the inside of a formula.
 
-    If `checked`, a name that is not ours is refused, and so is a symbol that would have two meanings.
-    An `excerpt` may lack names that the whole document has.
+    If `checked`, refuse a symbol that would have two meanings, and a name that is neither a known quantity
+    nor in the source. An `excerpt` skips that last check, since it may lack names that the document has.
     """
     if not notation:
         return source

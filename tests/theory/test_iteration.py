@@ -1,6 +1,7 @@
 """Update rules: the derived β against published values, PEPit and real runs; its proof; and bad rules."""
 
 import math
+import sys
 from functools import cache
 
 import pytest
@@ -97,6 +98,7 @@ def test_a_condition_of_ones_own_on_the_step_keeps_the_maximum(update, condition
         (NESTEROV, {}),
     ],
 )
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="PEPit cannot be installed")
 def test_no_beta_is_below_the_exact_worst_case(update, options):
     learner, values = rule(update, **options), ODD | {"T": 3}
     worst = worst_case(update, values, **options)

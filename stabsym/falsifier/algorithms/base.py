@@ -1,7 +1,8 @@
 """What the falsifier needs from a learning algorithm, the losses that it knows, and the simplest algorithm.
 
 An algorithm fits in two ways. `fit` takes a whole batch in doubles, and only steers the search. `exact_fit`
-names a plain function of one dataset, which decides a verdict and is printed in its witness.
+writes the call of a high-precision function of one dataset, which decides a verdict and is printed in its
+witness. That function gets the quantities as `q`, as in `q.m`.
 """
 
 import math
@@ -41,19 +42,19 @@ class Algorithm(ABC):
 
     title: str
     name = ""
-    """What a title calls it when it is fitted to a hard distribution."""
+    """Its short name, for the title of an adversary that knows its gap without fitting it."""
     scales: tuple[Scale, ...]
     """Its parameters, with the ranges that are searched."""
     definitions: Definitions = ()
     """The quantities that follow from those."""
     sizes = (1, 10**10)
-    """The range of m, for a claim about one dataset or two."""
+    """The range of m, for a claim about given datasets. One about a distribution has its own."""
     capacity = 6
     """The most distinct points in one training set."""
     cost = 1
     """The work of a fit, in ridge fits."""
     roughness = 0.0
-    """The share of a loss that is put down to rounding. It is above 0 for a fit that runs in doubles only."""
+    """The relative error that is allowed in a loss. It is above 0 for a fit that has no precise version."""
 
     @abstractmethod
     def data_axes(self, atoms: int) -> tuple[Axis, ...]:
@@ -79,14 +80,14 @@ class Algorithm(ABC):
 
     @abstractmethod
     def loss_error(self, batch: Batch) -> Array:
-        """Return what doubles can add to a loss, for each case."""
+        """Bound the rounding error of a loss in doubles, for each case."""
 
     def conditioning(self, batch: Batch) -> Array:
         """Return how much a fit magnifies rounding, for each case."""
         return np.ones(len(batch))
 
     def probe(self, batch: Batch, on_samples: bool) -> None:  # noqa: B027 (our own algorithms need no probe)
-        """Try it at the batch's quantities, and raise Inconclusive if its fits cannot be compared."""
+        """Raise Inconclusive if it is random or, for a claim `on_samples` of a distribution, heeds order."""
 
     def held(self, counts: Array) -> tuple[Array, Array]:
         """Return the atoms that each dataset holds, padded to the capacity, and their counts."""
@@ -128,7 +129,7 @@ def loss_table(q: Any, start: Any, drift: Any) -> Callable[[Counts], Fit]:
 
 
 class LossTable(Algorithm):
-    """An algorithm that has only its β, for a replacement or a removal. No learner attains its constants."""
+    """A made-up β-stable algorithm. It reaches the worst cases of the general lemmas, as no real one does."""
 
     title = "a β-stable table of losses: start + drift × (copies of point 1), clipped to [0, M]"
     scales = Scale("M", 1e-3, 1e3), Scale("beta", 1e-12, 1e3)

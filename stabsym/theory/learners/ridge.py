@@ -126,7 +126,7 @@ def capacity_from_labels() -> Derivation:
     ball = d.recall(squares.in_a_ball(), fits, where={squares.reach: B * REACH, squares.residual: B})
     whole = d.cite(
         Theorem.INSTANCE,
-        sp.Eq(worst_mean, sp.sqrt(m) * squares.ball_mean),
+        sp.Eq(worst_mean, sp.sqrt(m) * squares.mean_largest_gap),
         d.recall(largest_prediction()),
         why="Every output lies in that ball.",
     )

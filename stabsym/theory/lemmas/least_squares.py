@@ -1,5 +1,6 @@
-"""What the squared loss adds: its gap is a quadratic in f. Model-derived.
+"""Lemmas for the squared loss, whose gap is a quadratic in f. They are model-derived, by a language model.
 
+The gap of f is X(f) = R(f) − R_m(f), its risk less its training error, and φ is the kernel's feature map.
 Around a centre ν with the residual e, the gap of ν + Δ is X(ν) + 2⟨ξ, Δ⟩ + ⟨Δ, TΔ⟩. Here ξ is the sample mean
 of eφ less its expectation, and T is the expectation of φ ⊗ φ less its sample mean.
 """
@@ -14,12 +15,12 @@ from stabsym.theory.lemmas.geometry import apart, begin_in_kernel_space, steepne
 from stabsym.theory.quantities import M, kappa, lam, m
 from stabsym.theory.setting import Theorem, assume_bounded
 
-"""A property that a learner may provide."""
 SQUARED_SLOPE = 2 * sp.sqrt(M)
-"""Of r², where r² ≤ M."""
+"""The largest derivative of the squared loss r², where r² ≤ M."""
 SQUARED_SPREAD = M / (2 * lam)
+"""For the squared loss, a bound on m‖f_S − f_S′‖²/d, where the samples differ in d points."""
 
-ball_mean = sp.Symbol("mu_G", real=True)
+mean_largest_gap = sp.Symbol("mu_G", real=True)
 centre_error = sp.Symbol("n_e", nonnegative=True)
 reach, residual = sp.symbols("p q", positive=True)
 XI = "ξ is the sample mean of eφ less its expectation"
@@ -58,19 +59,20 @@ def derive_spread() -> Derivation:
     return d
 
 
-def ball_gap(farthest: sp.Expr, error: sp.Expr) -> sp.Expr:
+def ball_gap(reach: sp.Expr, residual: sp.Expr) -> sp.Expr:
     """Bound √m times the mean of the largest gap in a ball of functions.
 
-    The ball has the radius `farthest`/κ, and its centre has residuals of size `error`.
+    The ball has the radius `reach`/κ, and the root mean square residual of its centre is at most `residual`.
     """
-    return farthest * (2 * error + farthest)
+    return reach * (2 * residual + reach)
 
 
 @cache
 def in_a_ball() -> Derivation:
     d = begin_in_kernel_space("ball-gap", "The mean of the largest gap near a fixed centre")
     d.glossary |= {
-        ball_mean: "the mean of G, the largest R(f) − R_m(f) among the outputs within p/κ of a centre ν",
+        mean_largest_gap: "the mean of G, the largest R(f) − R_m(f) among the outputs within p/κ "
+        "of a centre ν",
         centre_error: "the root mean square of e, the residual of ν",
         reach: "κ times the radius",
         residual: "a bound on n_e",
@@ -78,18 +80,18 @@ def in_a_ball() -> Derivation:
     d.suppose(Property.LEAST_SQUARES)
     d.constants.add(residual)
     fits = d.assume(centre_error <= residual, "The centre fits the labels this well.")
-    noise = d.symbol("mu_xi", f"E ‖ξ‖, where {XI}", nonnegative=True)
-    bend = d.symbol("mu_T", f"E ‖T‖, where {T}", nonnegative=True)
+    xi_norm = d.symbol("mu_xi", f"E ‖ξ‖, where {XI}", nonnegative=True)
+    T_norm = d.symbol("mu_T", f"E ‖T‖, where {T}", nonnegative=True)
     expanded = d.argue(
-        ball_mean <= 2 * reach / kappa * noise + (reach / kappa) ** 2 * bend,
+        mean_largest_gap <= 2 * reach / kappa * xi_norm + (reach / kappa) ** 2 * T_norm,
         why="The gap of ν + Δ is that of ν, which has mean 0, plus 2⟨ξ, Δ⟩ + ⟨Δ, TΔ⟩.",
     )
     moments = d.cite(
         Theorem.JENSEN,
-        (noise**2 <= kappa**2 * centre_error**2 / m) & (bend**2 <= kappa**4 / m),
+        (xi_norm**2 <= kappa**2 * centre_error**2 / m) & (T_norm**2 <= kappa**4 / m),
         why="Each is a mean of m independent centred terms; T is measured in the Hilbert–Schmidt norm.",
     )
-    first = d.show(noise <= kappa * residual / sp.sqrt(m), moments, fits)
-    second = d.show(bend <= kappa**2 / sp.sqrt(m), moments)
-    d.show(ball_mean <= ball_gap(reach, residual) / sp.sqrt(m), expanded, first, second)
+    first = d.show(xi_norm <= kappa * residual / sp.sqrt(m), moments, fits)
+    second = d.show(T_norm <= kappa**2 / sp.sqrt(m), moments)
+    d.show(mean_largest_gap <= ball_gap(reach, residual) / sp.sqrt(m), expanded, first, second)
     return d

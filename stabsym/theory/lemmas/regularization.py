@@ -1,4 +1,8 @@
-"""Stability of minimising (1/m) Σ loss + λ‖f‖² in a reproducing kernel Hilbert space."""
+"""Stability of minimising (1/m) Σ loss + λ‖f‖² in a reproducing kernel Hilbert space.
+
+Equation numbers are those of Bousquet and Elisseeff (2000); their (8) is |f(x)| ≤ κ‖f‖. Removing a point
+drops its loss from the sum, and keeps the factor 1/m.
+"""
 
 from functools import cache
 
@@ -20,6 +24,7 @@ KERNEL_ASSUMPTION = marked(
 )
 LEAST_SQUARES_ASSUMPTION = marked("The model minimises the mean squared error plus $λ‖f‖²$ exactly.")
 LOSS_CHANGE = {Stability.REPLACE_ONE: replaced, Stability.REMOVE_ONE: removed}
+"""The symbol for the change in a loss, under each kind of stability."""
 
 
 def norm_change(slope: sp.Expr, kind: Stability) -> sp.Expr:
@@ -50,7 +55,7 @@ def point_bound() -> Derivation:
 
 
 def change_at(d: Derivation, value: sp.Symbol) -> Step:
-    """Recall (8) for g, the new minimiser less the old, at the point where g has this `value`."""
+    """Apply (8) to g, the new minimiser less the old. `value` is the symbol that stands for g(x)."""
     d.glossary |= {g_norm: "the norm of g, the new minimiser less f_S", g_x: "g(x), for any input x"}
     d.substitutable |= {f_x, f_norm}
     return d.recall(point_bound(), where={f_x: value, f_norm: g_norm})
