@@ -20,6 +20,7 @@ _HOMES = {
     "theory.authoring": ("Bound", "Derivation", "Learner", "Quantity"),
     "theory.iteration": ("Iteration",),
     "theory.fits": ("KernelMachine", "Descent"),
+    "theory.quantities": ("symbols",),
     "theory.kinds": ("Property",),
     "theory.hard.distributions": ("HardDistribution",),
     "theory.minimiser.learner": ("Minimiser",),
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from stabsym.theory.iteration import Iteration
     from stabsym.theory.kinds import Property
     from stabsym.theory.minimiser.learner import Minimiser
+    from stabsym.theory.quantities import symbols
 else:
 
     def __getattr__(name):
@@ -110,6 +112,7 @@ __all__ = [
     "report",
     "save_plot",
     "solve",
+    "symbols",
     "verify",
     "write_calculator",
     "write_report",

@@ -10,6 +10,7 @@ from stabsym.core.document import Document, Facts, Inline, Math
 from stabsym.core.notation import text
 from stabsym.core.result import Result
 from stabsym.falsifier.listing import claims_about
+from stabsym.theory.averaging import carries_over
 from stabsym.theory.bounds import certificate
 from stabsym.theory.kinds import Stability
 from stabsym.theory.library import Library
@@ -95,6 +96,8 @@ class Catalogue(Result):
         yield f"{bound.measures.phrase} ≤ ", Math.of(bound.gap)
         if bound.needs and is_about_a_learner(bound):
             yield f"beta is {bound.needs.phrase}" + (f" of {bound.only_for}" if bound.only_for else "")
+        if carries_over(bound):
+            yield "with stability in expectation, it bounds that gap averaged over the learner's randomness"
         if bound.requires:
             names = [each.name for each in self._library.learners_for(bound)]
             yield f"for {', '.join(names) or 'no listed learner'}"

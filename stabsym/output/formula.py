@@ -16,6 +16,8 @@ from stabsym.solving.closed.monotone import monotone
 from stabsym.solving.exact.optimum import objective
 from stabsym.solving.posing import named_quantities, pose, require_no_surplus
 from stabsym.solving.question import OPTIMUM, UNKNOWNS, Direction, PosedBound, Question, Role
+from stabsym.theory import averaging
+from stabsym.theory.kinds import Gap
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.quantities import M, epsilon, lam
 from stabsym.theory.records import Bound, Learner
@@ -104,6 +106,7 @@ class Formula(Result):
             "unknown": self.question.unknown,
             "bound": bound.name,
             "learner": learner and learner.name,
+            "measures": str(bound.measures),
             "closed_form": self.expression is not None,
             "direction": self.direction and str(self.direction),
             "trust": str(self.trust),
@@ -134,11 +137,14 @@ class Formula(Result):
             written.append(
                 f"stabsym {'optimize' if self.question.unknown == OPTIMUM else 'solve'} certifies it."
             )
-        return "\n".join([*written, *self._caveats])
+        note = [averaging.NOTE] if self.posed.bound.measures is Gap.AVERAGED else []
+        return "\n".join([*written, *note, *self._caveats])
 
     def _latex(self, printer: object = None) -> str:
         """Write it as LaTeX. `sympy.latex` calls a method of this name, with its printer."""
         rows = [(words and rf"\text{{{words} }}") + latex(statement) for words, statement in self.lines()]
+        if self.posed.bound.measures is Gap.AVERAGED:
+            rows.append(r"\text{for the gap averaged over the learner's randomness}")
         if not self.trust.is_checked:
             rows.append(rf"\text{{({self.trust})}}")
         if self.form is None:

@@ -9,6 +9,7 @@ from stabsym.core.errors import InputError, option, unknown_name
 from stabsym.core.notation import text
 from stabsym.solving.question import OPTIMUM, Question, argument, competes
 from stabsym.solving.schedules import formulas_among, read_schedule
+from stabsym.theory.averaging import for_learner
 from stabsym.theory.kinds import Gap, Property, Stability
 from stabsym.theory.library import Library
 from stabsym.theory.loading import Theory, load_library
@@ -80,7 +81,7 @@ def pose(
         model = None
     else:
         model = _learner(library, learner, beta, loss)
-    bounds = _bounds(library, chosen, model)
+    bounds = _bounds(library, chosen, model, "delta" in {*given, unknown})
     _require_clipping(bounds[0], model, given, loss)
     picked = {
         "--bound": ",".join(each.name for each in chosen) or None,
@@ -284,8 +285,13 @@ def _named_bounds(library: Library, choice: BoundChoice) -> tuple[Bound, ...]:
     return tuple(dict.fromkeys(map(library.bound, listed or [""])))
 
 
-def _bounds(library: Library, chosen: tuple[Bound, ...], learner: Learner | None) -> tuple[Bound, ...]:
+def _bounds(
+    library: Library, named: tuple[Bound, ...], learner: Learner | None, has_delta: bool
+) -> tuple[Bound, ...]:
+    """Choose the bounds that compete. Unless it is named, one on the averaged gap needs δ in the question."""
+    chosen = tuple(for_learner(bound, learner) for bound in named)
     usable = library.bounds_for(learner) if learner else []
+    usable += library.averaged_for(learner) if learner and (has_delta or chosen) else []
     if not chosen:
         measures = next(gap for gap in Gap if any(b.measures is gap and competes(b, learner) for b in usable))
         return tuple(bound for bound in usable if bound.measures is measures)

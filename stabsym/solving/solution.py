@@ -21,6 +21,7 @@ from stabsym.solving.exact.answers import WHOLE_TOLERANCE, Answer, Estimate, Out
 from stabsym.solving.exact.optimum import objective, optimal_lambda, stationary_equation
 from stabsym.solving.floors.floor import Floor
 from stabsym.solving.question import OPTIMUM, Direction, PosedBound, Question, Values, flag
+from stabsym.theory import averaging
 from stabsym.theory.kinds import Gap
 from stabsym.theory.library import builtin
 from stabsym.theory.pairing import grounds
@@ -201,6 +202,8 @@ class Solution(Result):
         question, notes = self.question, []
         if binding := self.best.binding:
             notes.append(f"The answer is set by a condition: {binding.owner} needs {text(binding.stated)}.")
+        if self.best.bound.measures is Gap.AVERAGED:
+            notes.append(averaging.NOTE)
         for condition, sentence in self.learner.notes if self.learner else ():
             sides = [question.resolved(side) for side in condition.args]
             resolved = condition.func(*sides, evaluate=False)
@@ -263,6 +266,9 @@ class Solution(Result):
         cost, measures = self.best.objective or "λN² + gap", self.best.bound.measures
         if measures is Gap.LEAVE_ONE_OUT:
             return "This λ minimises λN² plus the leave-one-out gap. That sum bounds no risk."
+        if measures is Gap.AVERAGED:
+            risk = "risk, averaged over the learner's randomness,"
+            return f"{chance}the {risk} is at most {cost} + the training error of any f* of norm at most N."
         if measures is Gap.EXPECTED:
             return f"The mean risk ≤ {cost} + the risk of any fixed f* of norm at most N."
         return f"{chance or 'The '}risk ≤ {cost} + the training error of any f* of norm at most N."

@@ -31,6 +31,7 @@ class Gap(StrEnum):
 
     TRAINING = "training"
     LEAVE_ONE_OUT = "leave-one-out"
+    AVERAGED = "averaged"
     EXPECTED = "expected"
 
     @property
@@ -39,6 +40,7 @@ class Gap(StrEnum):
         return {
             Gap.TRAINING: r"R(f_S) - R_m(f_S)",
             Gap.LEAVE_ONE_OUT: r"R(f_S) - R_{\mathrm{loo}}",
+            Gap.AVERAGED: r"\mathbb{E}\,[R(f_S) - R_m(f_S) \mid S]",
             Gap.EXPECTED: r"\mathbb{E}\,[R(f_S) - R_m(f_S)]",
         }[self]
 
@@ -47,6 +49,7 @@ class Gap(StrEnum):
         return {
             Gap.TRAINING: "risk − training error",
             Gap.LEAVE_ONE_OUT: "risk − leave-one-out error",
+            Gap.AVERAGED: "the average, over the learner's randomness, of risk − training error",
             Gap.EXPECTED: "the mean of risk − training error",
         }[self]
 

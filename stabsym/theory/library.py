@@ -13,6 +13,7 @@ from typing import TypeVar
 from stabsym.core.errors import InputError, unknown_name
 from stabsym.proof.derivation import Derivation
 from stabsym.theory import statements
+from stabsym.theory.averaging import AveragedBound, for_learner, origin_of
 from stabsym.theory.derived import DerivedLearner
 from stabsym.theory.pairing import objection
 from stabsym.theory.quantities import QUANTITIES, Quantity
@@ -56,10 +57,16 @@ class Library:
         return choice if isinstance(choice, Learner) else _look_up("learner", choice, self.learners)
 
     def holds(self, record: Bound | Learner) -> bool:
+        record = origin_of(record) if isinstance(record, Bound) else record
         return record in (*self.bounds.values(), *self.learners.values())
 
     def bounds_for(self, learner: Learner) -> list[Bound]:
         return [bound for bound in self.bounds.values() if objection(bound, learner) is None]
+
+    def averaged_for(self, learner: Learner) -> list[Bound]:
+        """List the tail bounds that a learner which is stable in expectation gets, for its averaged gap."""
+        forms = (for_learner(bound, learner) for bound in self.bounds.values())
+        return [bound for bound in forms if isinstance(bound, AveragedBound)]
 
     def learners_for(self, bound: Bound) -> list[Learner]:
         return [learner for learner in self.learners.values() if objection(bound, learner) is None]
@@ -93,7 +100,7 @@ class Library:
         if isinstance(record, Learner):
             return list(statements.all_of_learner(record))
         owners = self.learners_for(record) if record.only_for else []
-        return [statements.of_bound(record, next(iter(owners), None))]
+        return [statements.of_bound(origin_of(record), next(iter(owners), None))]
 
     @property
     def statements(self) -> list[Statement]:

@@ -25,7 +25,7 @@ def objection(bound: Bound, learner: Learner) -> str | None:
         if learner.in_expectation is not None:
             return (
                 f"{learner.name} is stable only in expectation over its randomness, which never gives "
-                f"a high-probability bound such as {bound.name}."
+                f"a bound such as {bound.name} on the gap of a single run."
             )
         return f"{bound.name} needs {bound.needs.phrase}, which {learner.name} does not have."
     if bound.only_for not in (None, learner.name):

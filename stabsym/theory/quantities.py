@@ -29,6 +29,32 @@ LEVELS = sp.ceiling(sp.log(m) / sp.log(2), evaluate=False)
 """⌈log₂ m⌉. Floats and intervals can both miss it at a power of two, so evaluators treat it apart."""
 
 
+def symbols(names: str) -> sp.Symbol | tuple[sp.Symbol, ...]:
+    """Return the SymPy symbols that stabsym's formulas hold, to substitute for or to build formulas with.
+
+    Args:
+        names: The names of quantities, built in or your own, with spaces or commas between them. A Greek
+            letter can stand for its name, and `lam` for lambda.
+
+    Returns:
+        The symbol of a single name, and otherwise a tuple of symbols.
+
+    Raises:
+        InputError: If there is no name, or one has other signs than letters, digits and _.
+
+    Example:
+        >>> m, delta = symbols("m delta")
+        >>> stabsym.formula("epsilon", bound="eq4").expression.subs({m: 8, delta: "1/4"}).has(m, delta)
+        False
+    """
+    given = names.replace(",", " ").split() if isinstance(names, str) else []
+    spellings = [KEYWORDS.get(name, spelt(name)) for name in given]
+    if not spellings or not all(name.isascii() and name.isidentifier() for name in spellings):
+        raise InputError(f"{shortened(names)} is no list of quantities. Give their names, as in 'm delta'.")
+    found = tuple(sp.Symbol(name, positive=True) for name in spellings)
+    return found if found[1:] else found[0]
+
+
 @dataclass(frozen=True)
 class Quantity:
     """A positive number that a user gives or asks for, such as a parameter of a bound or a learner.

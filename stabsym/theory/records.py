@@ -312,6 +312,11 @@ class Bound(_Record):
             raise InputError(
                 f"With needs=None, {self.name!r} is about no learner, so it can require nothing."
             )
+        if self.measures is Gap.AVERAGED:
+            raise InputError(
+                f"State {self.name!r} for replace-one stability and the training gap. If it needs only those "
+                "and M, a learner that is stable in expectation then gets it for the averaged gap."
+            )
         if self.needs is Stability.IN_EXPECTATION and self.measures is not Gap.EXPECTED:
             raise InputError(
                 f"The bound {self.name!r} cannot hold with high probability from stability in expectation. "

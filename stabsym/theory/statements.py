@@ -17,6 +17,7 @@ from stabsym.core.notation import text
 from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.proof.digests import digest
 from stabsym.theory import setting
+from stabsym.theory.averaging import origin_of
 from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.lemmas.geometry import BOUNDED
 from stabsym.theory.pairing import gap_of
@@ -171,7 +172,7 @@ def all_of_learner(learner: Learner) -> Iterator[Statement]:
 
 def behind(bound: Bound, learner: Learner | None, derived: bool = False) -> Iterator[Statement]:
     """Yield what an answer rests on: the bound's statement, and each that it takes from the learner."""
-    yield of_bound(bound, learner if bound.only_for else None)
+    yield of_bound(origin_of(bound), learner if bound.only_for else None)
     if learner and bound.needs and (stated := learner.stated(bound.needs)):
         yield of_learner(learner, stated[0])
         for name in (each.name for each in bound.required_quantities):

@@ -260,7 +260,7 @@ def test_a_typed_beta_is_read_as_the_command_reads_it(asked):
 
 
 def test_a_typed_beta_is_never_run(asked):
-    wrong = ["process.exit(3)", "constructor", "2m", "m;1", "`${m}`", "min(1)", "", "(" * 499, "m+" * 300]
+    wrong = ["process.exit(3)", "constructor", "2m", "m;1", "`${m}`", "min()", "", "(" * 499, "m+" * 300]
     assert all("Correct β" in reply["problem"] for reply in asked(*({"beta": each} for each in wrong)))
     negative, *huge = asked({"beta": "-1/m"}, {"beta": "9^9^9^9"}, {"beta": "1/(m - m)"})
     assert "β is negative" in negative["words"]

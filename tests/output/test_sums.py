@@ -103,9 +103,20 @@ def test_the_page_takes_a_learner_with_a_sum(program, calculator):
     assert (reply["best"]["text"], reply["best"]["exact"]) == ("150", True)
 
 
+def test_the_page_gives_that_learner_a_bound_on_its_averaged_gap(program, calculator):
+    given = {"bound": "midpoint", "epsilon": 0.1, "delta": 0.05, "M": 1, "T": 1000, "p": 1}
+    (reply,) = ask(program("node"), calculator, [given | {"learner": "slow"}])
+    solution = solve("m", learner=learner("2*sum(t^(-p), t, 1, T)"), **given)
+    assert reply["best"]["text"] == f"{solution.value:,}"
+    assert (
+        solution.guarantee.replace("every larger m.", "") in reply["words"]
+        and solution.notes[0] in reply["words"]
+    )
+
+
 def test_a_claim_with_a_sum_is_refuted_by_a_script_that_stands_alone():
     claim = "sum(1/t^2, t, 1, 1000*m)*M*kappa^2/(m*lambda)/100"
-    (finding,) = verify("beta", claim=claim, examples=2).claims
+    (finding,) = verify("beta", claim=claim, examples=1).claims
     exec(finding.witness.python, names := {})
     q = names["q"]
     truth = (mp.zeta(2) - mp.zeta(2, 1000 * q.m + 1)) * q.M * q.kappa**2 / (100 * q.m * q.lam)

@@ -283,7 +283,7 @@ def test_vacuous_answers_and_the_note_on_kappa():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"learner": "sgd", "bound": "eq5"}, "only in expectation"),
+        ({"learner": "sgd", "bound": "be2002"}, "only in expectation"),
         ({"bound": "eq9,loo"}, "cannot be ranked"),
         ({"beta": "1/m", "bound": "be2002"}, "remove-one"),
         ({"beta": "1/m", "bound": "loo"}, "remove-one"),

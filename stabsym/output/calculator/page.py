@@ -22,7 +22,8 @@ from stabsym.output.formula import Formula, closed_form
 from stabsym.solving.closed.monotone import levels, monotone, with_levels
 from stabsym.solving.posing import pose
 from stabsym.solving.question import Condition, PosedBound, Question, Role
-from stabsym.theory.kinds import Stability
+from stabsym.theory import averaging
+from stabsym.theory.kinds import Gap, Stability
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.pairing import grounds
@@ -157,7 +158,7 @@ class Contents:
         if learner is None:
             bounds = [bound for bound in self.library.bounds.values() if bound.needs is None]
         else:
-            bounds = self.library.bounds_for(learner)
+            bounds = [*self.library.bounds_for(learner), *self.library.averaged_for(learner)]
             try:
                 unnamed = pose("epsilon", given, learner=learner, theory=self.library)
                 ranked, contenders = unnamed.bounds, unnamed.contenders
@@ -195,6 +196,8 @@ class Contents:
         lines += [("provided", each.resolved) for each in posed.stated]
         return {
             "bound": list(self.library.bounds).index(bound.name),
+            "measures": self.sentences.place(bound.measures.phrase),
+            "note": self.sentences.place(averaging.NOTE if bound.measures is Gap.AVERAGED else ""),
             "fields": [self.quantities.place(q) for name, q in question.quantities.items() if name in needed],
             "gap": tree(posed.gap),
             "lossBound": tree(question.loss_bound),
@@ -263,7 +266,6 @@ def _bound(bound: Bound) -> Data:
         "name": bound.name,
         "title": bound.title,
         "source": bound.source,
-        "measures": bound.measures.phrase,
         "leastM": bound.least_m,
         "alwaysListed": bound.from_the_paper or not builtin().holds(bound),
     }

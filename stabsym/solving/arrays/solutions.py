@@ -23,6 +23,7 @@ from stabsym.solving.arrays.searches import BLOCK
 from stabsym.solving.exact.answers import TOLERANCE, Answer, Estimate, Outcome, Rank, likely_direction
 from stabsym.solving.question import OPTIMUM, UNKNOWNS, Direction, PosedBound, Question
 from stabsym.solving.signs import loses_digits
+from stabsym.theory.kinds import Gap
 from stabsym.theory.quantities import delta, epsilon
 from stabsym.theory.records import Bound
 from stabsym.theory.trust import Trust, weakest
@@ -47,6 +48,7 @@ class Solutions:
         until: The upper end of the window in which the bound holds, or inf where it holds for good.
         vacuous: Whether each answer says nothing.
         assumptions: What the user owes for the answers to hold, in sentences.
+        measures: Which gap they bound: "training", "leave-one-out", "averaged" or "expected".
 
     Example:
         >>> from stabsym import solve
@@ -59,6 +61,7 @@ class Solutions:
     until: NDArray[np.float64]
     vacuous: NDArray[np.bool_]
     assumptions: tuple[str, ...]
+    measures: Gap
     _names: tuple[str, ...]
     _trusts: tuple[Trust, ...]
     _largest: NDArray[np.bool_]
@@ -84,7 +87,9 @@ class Solutions:
 
     def __repr__(self) -> str:
         trust = weakest(self._trusts)
-        return f"Solutions({self.value!r}{'' if trust.is_checked else f', {trust}'})"
+        remarks = [] if trust.is_checked else [str(trust)]
+        remarks += [self.measures.phrase] if self.measures is Gap.AVERAGED else []
+        return f"Solutions({', '.join([repr(self.value), *remarks])})"
 
 
 def solve_arrays(
@@ -243,6 +248,7 @@ class _Best:
             (-self.rank.shortness).reshape(shape),
             (vacuous & ~missed).reshape(shape),
             question.assumptions(),
+            question.bounds[0].measures,
             tuple(bound.name for bound in question.contenders),
             tuple(question.posed(bound).standing.trust for bound in question.contenders),
             largest.reshape(shape),

@@ -104,7 +104,7 @@ function guarantee({ choice, unknown }, best) {
     : ["epsilon", "delta"].includes(unknown.name) ? ""
     : `, for this and every larger ${unknown.letter}${best.checkedTo ? ` up to ${best.checkedTo}, where this page stops` : ""}`;
   const opening = isLikely ? `With probability at least 1 − ${said("delta")},` : "It guarantees that";
-  return `${opening} ${best.entry.bound.measures} ≤ ${said("epsilon")}${span}.`;
+  return `${opening} ${DATA.sentences[best.entry.measures]} ≤ ${said("epsilon")}${span}.`;
 }
 
 const valueText = (unknown, answer) => (answer.text ? `${unknown.letter} ${answer.isCapped ? "<" : answer.exact ? "=" : "≈"} ${answer.text}` : "none");
@@ -133,7 +133,7 @@ function solve(question) {
   const { entries, contenders, chosen, unknown, values, learner } = question;
   const answers = entries.filter(({ fields }) => fields.includes(unknown)).map((entry) => answerOf(entry, unknown, values));
   const best = answers.filter(({ entry }) => contenders.includes(entry)).sort(byRank)[0];
-  const isApart = ({ entry }) => entry.bound.measures !== best.entry.bound.measures;
+  const isApart = ({ entry }) => entry.measures !== best.entry.measures;
   answers.sort((a, b) => (b === best) - (a === best) || isApart(a) - isApart(b) || byRank(a, b));
   answers.forEach((answer, place) => {
     answer.isApart = isApart(answer);
@@ -143,6 +143,7 @@ function solve(question) {
   const unsettled = answers.filter((each) => contenders.includes(each.entry) && each.outcome === UNDECIDED);
   const sentences = [
     guarantee(question, best),
+    best.text && DATA.sentences[best.entry.note],
     cure(question, best),
     best.text && unsettled.length && `This page cannot settle ${unsettled.map(({ entry }) => entry.bound.name).join(", ")}, so stabsym solve may do better.`,
     rivals.length && `${rivals.map(({ entry }) => entry.bound.name).join(", ")} would do better, but a bound that is cited or unchecked, or has assumptions of its own, answers only when chosen.`,

@@ -73,7 +73,7 @@ function showBound(answer, best) {
   add(head, "b", "", bound.name);
   add(head, "span", `trust ${entry.trust}`, entry.trust);
   add(head, "span", "value", valueText(question.unknown, answer));
-  const apart = answer.isApart ? ` It bounds ${bound.measures}, so it is not ranked with the others.` : "";
+  const apart = answer.isApart ? ` It bounds ${DATA.sentences[answer.entry.measures]}, so it is not ranked with the others.` : "";
   add(item, "p", "hint", `${[bound.title, bound.source].filter(Boolean).join("; ")}.${apart}`);
   const remarks = [answer.last && `Only up to ${lastText(question.unknown, answer)}.`, answer.checkedFrom && "This is the largest value.",
     answer.isVacuous && !best.isVacuous && "This is vacuous.", answer.reason];
