@@ -131,9 +131,8 @@ def solve_one(
         raise InputError(f"A floor is a sample size. Solve for m, or leave out {switch('floor')}.")
     values = question.read(given)
     solution = Solution(question, values, digits, shows_all, estimates=estimates or {})
-    _ = (
-        solution.best if estimates else solution.answers
-    )  # A formula at fault is refused now, not when printed.
+    # Search now, so that a formula at fault is refused here and not when the answer is printed.
+    _ = solution.best if estimates else solution.answers
     if question.checked_at_answer and solution.best.safe and not solution.best.always:
         question.require_attainable(values, Fraction(solution.best.safe))
     return _with_floor(solution) if floor else solution

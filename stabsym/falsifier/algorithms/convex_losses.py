@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from stabsym.core.bisection import bisect
 from stabsym.core.notation import text
 from stabsym.falsifier.algorithms.base import losses_of
 from stabsym.falsifier.algorithms.black_box import range_of
@@ -72,15 +73,9 @@ class ConvexLoss(LinearModel):
             return np.asarray(-(shares * slopes).sum(axis=-1, keepdims=True))
 
         furthest = aim(np.zeros((*counts.shape[:2], 1)))
-        # Positive doubles are in the order of their bits, so 63 halvings of those give every digit.
-        sign, high = np.sign(furthest), abs(furthest).view(np.int64)
-        low = np.zeros_like(high)
-        for _ in range(63):
-            middle = low + (high - low) // 2
-            size = middle.view(np.float64)
-            is_short = size < sign * aim(sign * size)
-            low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
-        return np.asarray(sign * high.view(np.float64))
+        sign = np.sign(furthest)
+        _, size = bisect(lambda size: size < sign * aim(sign * size), abs(furthest))
+        return np.asarray(sign * size)
 
     def written_minimiser(self, script: Script) -> Code:
         script.run(function("slope", self._slope, (prediction, label)))

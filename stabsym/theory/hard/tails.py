@@ -12,6 +12,7 @@ import sympy as sp
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from stabsym.core.bisection import bisect
 from stabsym.core.floats import evaluate
 from stabsym.core.intervals import (
     GUARD_BITS,
@@ -43,18 +44,9 @@ def share(count: ArrayLike, size: ArrayLike, chance: ArrayLike) -> NDArray[np.fl
     below, above = (special.betaincc(k + 1, n - k, np.minimum(found * (1 + e), 1)) for e in (-1e-9, 1e-9))
     wrong = (k < n) & ~((below >= level) & (level >= above))
     if wrong.any():
-        found[wrong] = _bisected(k[wrong], n[wrong], level[wrong])
+        k, n, level = k[wrong], n[wrong], level[wrong]
+        found[wrong], _ = bisect(lambda rate: special.betaincc(k + 1, n - k, rate) >= level, np.ones(len(k)))
     return found
-
-
-def _bisected(k: NDArray[np.float64], n: NDArray[np.float64], level: NDArray[np.float64]) -> NDArray[Any]:
-    """Return the largest double p with P(K ≤ k) ≥ level. Positive doubles are ordered as their bits are."""
-    low, high = np.zeros(len(k), np.int64), np.ones(len(k)).view(np.int64)
-    while (high - low > 1).any():
-        middle = (low + high) // 2
-        likely = special.betaincc(k + 1, n - k, middle.view(np.float64)) >= level
-        low, high = np.where(likely, middle, low), np.where(likely, high, middle)
-    return low.view(np.float64)
 
 
 def gap(hard: GapLaw, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
