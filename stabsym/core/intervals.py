@@ -197,8 +197,6 @@ def _sum_in_doubles(total: Sum, *boxes: tuple[float, float]) -> tuple[float, flo
 
     with np.errstate(all="ignore"):
         (low,), (high,) = enclose_sum(total, *(np.array(box)[:, None] for box in boxes))
-    if not low <= high:
-        raise Unsure
     return float(low), float(high)
 
 
@@ -315,15 +313,17 @@ class Enclosure:
             for t in range(earliest, latest + 1):
                 value += self.terms(total, t, t) if first <= t <= last else self._if_any(total, t, t)
             return value
-        if first <= last:
-            self.terms(total, first, first)  # Tells a sum that is undefined from one that may be.
         with suppress(Unsure):
             return sum(self(factor) * self._powers(part, total, ends) for factor, part in separated(total))
         near = [iv.mpf([min(end, _LAST_IN_DOUBLES) for end in pair]) for pair in (ends[:2], ends[2:])]
         if first >= _LAST_IN_DOUBLES:
             return self._if_any(total, earliest, latest)
-        value = iv.mpf(_sum_in_doubles(total, *map(_doubles, (*near, *map(self, total.parameters)))))
-        return value + self._if_any(total, _LAST_IN_DOUBLES + 1, latest)
+        low, high = _sum_in_doubles(total, *map(_doubles, (*near, *map(self, total.parameters))))
+        if not low <= high:
+            for t in range(first, min(first + _HEAD, last + 1)):
+                self.terms(total, t, t)  # Tells a sum that is undefined from one that may be.
+            raise Unsure
+        return iv.mpf([low, high]) + self._if_any(total, _LAST_IN_DOUBLES + 1, latest)
 
     def _if_any(self, total: Sum, low: int, high: int) -> Interval:
         """Enclose the sum of any selection of the terms from one index to another."""

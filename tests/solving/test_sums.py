@@ -88,6 +88,11 @@ def test_the_sample_size_can_be_the_last_index():
     assert mp.harmonic(found) / found <= mp.mpf("1e-9") < mp.harmonic(found - 1) / (found - 1)
 
 
+def test_a_sum_counts_as_failing_from_its_undefined_term_on():
+    found = solve("T", learner=learner("sum(1/(t - 5)^2, t, 1, T)/m"), m=1000, epsilon=0.1)
+    assert found.value == 4
+
+
 def test_an_exact_tie_is_met():
     assert solve("m", learner=SLOW, eta=1, p=1, T=4, epsilon="1/12").value == 50
 
