@@ -56,7 +56,7 @@ def of_loss(loss: Loss, constants: Constants) -> LowerBound | None:
             conditions += needs
     if not rates:
         return None
-    steepest = sp.Max(*rates, evaluate=False)
+    steepest = sp.Max(*rates)
     if steepest != constants.slope and not steepest.is_nonnegative:
         steepest = sp.Max(0, *rates, evaluate=False)
     written = {h: step(constants)}
