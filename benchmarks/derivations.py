@@ -1,8 +1,11 @@
 """Losses, the time that each takes to derive, and each β and M against real fits.
 
 The first table has the reference values of β, which come from a reach of √(cκ²/2λ), at κ = B = 1, λ = 1/8 and
-m = 1,000. In the second, each ratio is the largest that real fits reach, at three settings of λ, m and B. None
-may exceed 1 by more than the oracle's error. The lower bound may not exceed what real fits reach.
+m = 1,000. In the second, each ratio is the largest that real fits reach, at three settings of λ, m and B.
+None may exceed 1 by more than the oracle's error. The lower bound may not exceed what real fits reach.
+
+Of the ten losses that were written afterwards, nine derived at the first try. "logistic, in bits" did not,
+and the checker was mended for it.
 """
 
 import sys

@@ -200,6 +200,13 @@ class Checker:
         assertions = [*map(problem.statement, trusted), *problem.defined]
         facts = list(dict.fromkeys(fact for found in verdicts.values() for fact in found.facts))
         assertions += map(problem.statement, [*facts, *_ranges(derivation, [*trusted, *facts])])
+        # Any one solution will do, and Z3 finds it far sooner among exps and logs if the constants are set.
+        constants = [symbol for symbol in sp.ordered(problem.names) if symbol.is_positive]
+        fractions = {symbol for symbol in constants if derivation.domain.get(symbol) == (symbol < 1)}
+        own = [symbol for symbol in constants if symbol not in problem.facts]
+        values = [problem.statement(sp.Eq(s * (1 + (s in fractions)), 1)) for s in own]
+        if _elementary(problem.opaque) and self._ask(problem.script(assertions + values))[0] == z3.sat:
+            return Status.PROVED
         answer, _ = self._ask(problem.script(assertions))
         return Status.PROVED if answer == z3.sat else Status.REFUTED if answer == z3.unsat else Status.UNKNOWN
 

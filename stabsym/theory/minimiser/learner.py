@@ -126,7 +126,7 @@ def _require(loss: Loss, name: str, checked: CheckedDerivation) -> None:
         _refuse(loss, name, faults.near(loss, verdict.witness) if verdict.witness else None)
     step = next(iter(failed), checked.derivation.steps[-1])
     raise InputError(
-        f"{name!r} has no β, because stabsym cannot decide this step: {step.why} "
+        f"{name!r} has no β, because stabsym cannot decide this step: {step.why.rstrip('.')}. "
         f"It needs {text(step.statement)}, where {loss.u} is {text(loss.argument)}. "
         "Write the loss more simply, with numbers for its exponents, or state β yourself in a Learner."
     )
