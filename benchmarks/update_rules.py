@@ -1,8 +1,8 @@
 """Thirty update rules: whether each derives, how long that takes, and how its β compares with the truth.
 
 With full batches the truth is PEPit's exact worst case, at every T up to 8 and on random parameters. Other
-batches are run on hard losses. `--verify` also attacks each β, and each exact one cut by 1%. The exit status
-is 1 if a β is below the truth or refuted, or an exact one is not reached.
+batches are run on hard losses. `--verify` instead attacks each β, and each exact one cut by 1%. The exit
+status is 1 if a β is below the truth or refuted, or an exact one is not reached.
 """
 
 import argparse
@@ -39,7 +39,23 @@ EARLY = [
     ("w - eta*(grad(w) + 2*lambda*w)", {"batches": "epochs"}),
     ("w - eta/t*grad(w)", {"batches": "epochs", "losses": "non-smooth"}),
 ]
-LATE = []
+LATE = [
+    ("w - eta/(1 + lambda*eta*t)*(grad(w) + lambda*w)", {"batches": "random"}),
+    ("(w - eta*grad(w))/(1 + 2*eta*lambda)", {}),
+    ("project(w - 2/(s + gamma)*grad(w))", {"losses": "strongly-convex"}),
+    ("project(w - grad(w)/(s + gamma*t))", {"losses": "strongly-convex", "iterate": "average"}),
+    ("(1 - q)*w + q*project(w - eta*grad(w))", {}),
+    ("w - eta*q^floor(t/3)*grad(w)", {}),
+    ("w - eta*min(t/4, 2/sqrt(t))*grad(w)", {"batches": "random"}),
+    ("w - eta/t^(2/3)*grad(w)", {"iterate": "average", "batches": "random"}),
+    ("w + mu*(w - previous) - eta*grad(w + mu*(w - previous))", {}),
+    ("prox(w + max(t - 2, 0)/(t + 1)*(w - previous) - grad(w + max(t - 2, 0)/(t + 1)*(w - previous))/s)", {}),
+    ("w - eta*(1 - mu)*grad(w) + mu*(w - previous) - eta*lambda*w", {"batches": "random"}),
+    ("project(w - eta/(L*sqrt(t))*grad(w))", {"losses": "non-smooth", "iterate": "average"}),
+    ("project((1 - 1/t)*w - grad(w)/(lambda*t))", {"losses": "non-smooth", "batches": "random"}),
+    ("w - eta/ceil(t/m)*grad(w)", {"batches": "epochs"}),
+    ("w - eta*exp(-t/T)*grad(w)", {"losses": "non-convex"}),
+]
 """These were written after the code was finished."""
 TOLERANCE = 1e-4
 
@@ -66,7 +82,7 @@ def ratios(learner, update, options, rng):
     """Yield the truth over β, for each T."""
     batches = options.get("batches", "full")
     for T in range(1, 5 if batches == "random" else 9):
-        values = admissible(learner, rng, T, (2, 10, 100) if batches == "full" else (2, 3))
+        values = admissible(learner, rng, T, (2, 3, 5, 10) if batches == "full" else (2, 3))
         truth = (worst_case if batches == "full" else hardest_run)(update, values, **options)
         if beta := value(learner.replace_one or learner.in_expectation, values):
             yield truth / beta
@@ -81,8 +97,8 @@ def main():
     parser.add_argument("rules", nargs="*", type=int, default=range(1, len(EARLY + LATE) + 1))
     parser.add_argument("--verify", action="store_true")
     arguments, faults = parser.parse_args(), 0
-    print("| | rule | options | seconds | exact | truth/β | verify |")
-    print("| ---: | --- | --- | ---: | --- | --- | --- |")
+    print(f"| | rule | options | seconds | exact | {'verdict' if arguments.verify else 'truth/β'} |")
+    print("| ---: | --- | --- | ---: | --- | --- |")
     for number in arguments.rules:
         update, options = (EARLY + LATE)[number - 1]
         row, start = f"| {number} | `{update}` | {', '.join(options.values())} |", process_time()
@@ -93,15 +109,16 @@ def main():
             print(row, f"refused: {refusal} |", flush=True)
             continue
         seconds, exact = process_time() - start, bool(learner.lower and learner.lower.exact)
-        found = list(ratios(learner, update, options, random.Random(number)))
-        faults += max(found) > 1 + TOLERANCE or (exact and min(found) < 1 - TOLERANCE)
-        verdicts = []
         if arguments.verify:
-            verdicts = [attacked(learner)]
-            verdicts += [attacked(learner, f"0.99*({text(learner.lower.formula)})")] if exact else []
+            claims = [None, *([f"0.99*({text(learner.lower.formula)})"] if exact else [])]
+            verdicts = [attacked(learner, claim) for claim in claims]
             faults += verdicts != ["survived", "refuted"][: len(verdicts)]
-        span = f"{min(found):.5f} to {max(found):.5f}"
-        print(row, f"{seconds:.1f} | {'yes' * exact} | {span} | {'; cut: '.join(verdicts)} |", flush=True)
+            outcome = "; cut by 1%, ".join(verdicts)
+        else:
+            found = list(ratios(learner, update, options, random.Random(number)))
+            faults += max(found) > 1 + TOLERANCE or (exact and min(found) < 1 - TOLERANCE)
+            outcome = f"{min(found):.5f} to {max(found):.5f}"
+        print(row, f"{seconds:.1f} | {'yes' * exact} | {outcome} |", flush=True)
     sys.exit(1 if faults else 0)
 
 

@@ -5,6 +5,7 @@ Independent of the product on purpose. A rule here is our own text, which Python
 
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 
@@ -22,7 +23,10 @@ def run(update, values, start, grads, project, prox, iterate="last"):
 
 
 def worst_case(update, values, losses="convex", iterate="last"):
-    """Return L times the largest distance between two full-batch runs, from a semidefinite program."""
+    """Return L times the largest distance between two full-batch runs, from a semidefinite program.
+
+    The solver's tolerance is absolute, so keep m small: at 100, with a proximal step, it can be 2% off.
+    """
     from PEPit import PEP, functions
     from PEPit.primitive_steps import proximal_step
 
@@ -44,6 +48,9 @@ def worst_case(update, values, losses="convex", iterate="last"):
     if losses == "strongly-convex":
         inside.gradient(start)
 
+    def nearest(function, x):
+        return proximal_step(x, function, 1)[0]
+
     def output(own):
         def grad(x):
             if (
@@ -53,14 +60,11 @@ def worst_case(update, values, losses="convex", iterate="last"):
                     problem.add_constraint(each.gradient(x) ** 2 <= L**2)
             return (m - 1) / m * shared.gradient(x) + own.gradient(x) / m
 
-        maps = (
-            lambda x, function=function: proximal_step(x, function, 1)[0] for function in (inside, penalty)
-        )
+        maps = (partial(nearest, function) for function in (inside, penalty))
         return run(update, values, start, [grad] * values["T"], *maps, iterate)
 
-    # Scaled up, since the solver's tolerance is absolute.
-    problem.set_performance_metric((m * (output(differing[0]) - output(differing[1]))) ** 2)
-    return L * math.sqrt(problem.solve(verbose=0, solver="CLARABEL")) / m
+    problem.set_performance_metric((output(differing[0]) - output(differing[1])) ** 2)
+    return L * math.sqrt(problem.solve(verbose=0, solver="CLARABEL"))
 
 
 def hardest_run(update, values, losses="convex", batches="full", iterate="last", trials=12, seed=0):

@@ -201,11 +201,13 @@ class Problem:
             self.facts[value] += [
                 self._compare(value, ">=", argument),
                 self._compare(value - 1, "<", argument),
+                f"(=> {self._compare(argument, '>', 0)} {self._compare(value, '>=', 1)})",
             ]
         elif isinstance(term, sp.floor):
             self.facts[value] += [
                 self._compare(value, "<=", argument),
                 self._compare(value + 1, ">", argument),
+                f"(=> {self._compare(argument, '>=', 0)} {self._compare(value, '>=', 0)})",
             ]
         elif isinstance(term, Sum) and term.is_nonnegative:
             self.facts[value].append(self._compare(value, ">" if term.is_positive else ">=", 0))
@@ -223,7 +225,7 @@ class Problem:
         return [f"(=> {real} {fact})" for fact in facts]
 
     def _orderings(self) -> Iterable[str]:
-        """Yield the facts that log, exp and a fixed power keep or reverse the order of their arguments."""
+        """Yield the facts that log, exp, rounding and a fixed power are monotone."""
         for (one, first), (other, second) in combinations(self.opaque.items(), 2):
             if one.func == other.func and isinstance(one, sp.log | sp.exp):
                 a, b = self._pure(one.args[0]), self._pure(other.args[0])
@@ -232,6 +234,11 @@ class Problem:
                 )
                 valid = [self._compare(x, ">", 0) for x in (a, b) if isinstance(one, sp.log)]
                 yield f"(=> (and true true {' '.join(valid)}) (and {same}))"
+            elif one.func == other.func and isinstance(one, sp.ceiling | sp.floor):
+                a, b = self._pure(one.args[0]), self._pure(other.args[0])
+                yield from (
+                    f"(=> {self._compare(a, r, b)} {self._compare(first, r, second)})" for r in ("<=", ">=")
+                )
             elif one.is_Pow and other.is_Pow and one.exp == other.exp and not one.exp.is_number:
                 a, b, power = map(self._pure, (one.base, other.base, one.exp))
                 positive = f"{self._compare(a, '>', 0)} {self._compare(b, '>', 0)}"

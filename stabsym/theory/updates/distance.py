@@ -19,7 +19,7 @@ from stabsym.theory.updates import visits
 from stabsym.theory.updates.recurrence import MOMENTUM, Linear, Recurrence, Vector, W, distance, spread
 from stabsym.theory.updates.rule import Batches, Iterate, Losses, Update, previous, step_size, t, w
 from stabsym.theory.updates.signs import Signs
-from stabsym.theory.updates.solutions import accumulated, gathered, growth, solution, total
+from stabsym.theory.updates.solutions import accumulated, gathered, growth, solution, telescoping, total
 
 
 def derive_stability(
@@ -54,6 +54,7 @@ class _Proof:
         self.d, self.update, self.signs, self._steepness = d, update, signs, uses
         self.recurrence = Recurrence(update, signs, lipschitz)
         self.n = d.symbol(self._fresh("n"), "the number of steps taken", integer=True, nonnegative=True)
+        self._from_one = sp.Max(1, self.n)
         self.claims: list[Boolean] = []
         self.grounds: list[Step] = []
         self.recurrences: list[sp.Rel] = []
@@ -77,7 +78,7 @@ class _Proof:
         apart, limit = (distance(n), bound) if update.iterate is Iterate.LAST else self._averaged(bound)
         claim = sp.And(*self.claims)
         end = self.induction.conclude(claim, self._starts, self.grounds, *self._facts)
-        apart, limit = apart.xreplace({n: T}), limit.xreplace({n: T})
+        apart, limit = (each.xreplace({self._from_one: T, n: T}) for each in (apart, limit))
         final = end if end.statement == (apart <= limit) else self.d.show(apart <= limit, end)
         final = self._in_epochs(final) if visits.are_in(limit) else final
         if not self._names:
@@ -185,7 +186,7 @@ class _Proof:
         n, apart = self.n, distance(self.n)
         added, definition = self.induction.recurse("D", lambda x: x + distance(n + 1))
         self._starts.append(definition)
-        limit = accumulated(bound, n, loosely=True)
+        limit = accumulated(bound.xreplace({self._from_one: n}), n, loosely=True)
         signs, laws = self._keep_signs(bound), self._unfold(sp.Tuple(bound, limit))
         self._keep(added <= limit, [apart <= bound], [added <= limit, *signs], definition, *laws)
         return added / T, limit / T
@@ -208,8 +209,8 @@ class _Proof:
     def _solve(self, sequence: sp.Expr, factor: sp.Expr, push: sp.Expr, step: Step) -> sp.Expr:
         """Add to the claim a bound on a sequence, whose recurrence `step` shows."""
         n, signs = self.n, self.signs
-        bound = solution(factor, push, n, signs)
-        if bound is not None and any(each.term.has(n) for each in bound.atoms(Sum)):
+        bound, weight = solution(factor, push, n, signs), telescoping(factor, signs)
+        if bound is not None and any(weight is not None or each.term.has(n) for each in bound.atoms(Sum)):
             # A sum whose terms fade as n grows has no simple mean, and perhaps no simple worst visit.
             unsure = visits.are_in(bound) and visits.at_worst(bound.xreplace({n: T}), signs) is None
             bound = None if unsure or self.update.iterate is Iterate.AVERAGE else bound
@@ -218,6 +219,14 @@ class _Proof:
         if bound is None:
             bound = growth(factor, n, signs) * total(push, n)
             before = self._keep_signs(bound)
+        elif weight is not None:
+            weighted = weight.xreplace({t: n}) * sequence
+            limit = self._solve(weighted, sp.S.One, sp.cancel(push * weight), step)
+            # The weight may be 0 before the first step.
+            top, bottom = bound.as_numer_denom()
+            bound = top / bottom.xreplace({n: self._from_one})
+            self._keep(sequence <= bound, [weighted <= limit], [])
+            return bound
         self._keep(sequence <= bound, [], [sequence <= bound, *before], step, *self._unfold(bound))
         return bound
 

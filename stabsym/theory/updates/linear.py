@@ -41,14 +41,7 @@ def _solved(factor: sp.Expr, push: sp.Expr, signs: Signs) -> sp.Expr | None:
     if not signs.at_least(factor, 0):
         return None
     value = solution(factor, push, _N, signs)
-    if value is None and factor.is_rational_function(t) and not push.has(t):
-        value = _straight_line(factor, push)
     return value if value is not None and solves(value, factor, push, _N) else None
-
-
-def _straight_line(factor: sp.Expr, push: sp.Expr) -> sp.Expr:
-    """Guess the line through the first two values, which is the solution for Nesterov's momentum."""
-    return sp.factor(push + factor.xreplace({t: 2}) * push * (_N - 1))
 
 
 def _added(value: sp.Expr | None) -> sp.Expr | None:

@@ -24,7 +24,7 @@ from stabsym.theory.updates.rule import (
     t,
     w,
 )
-from stabsym.theory.updates.signs import Signs
+from stabsym.theory.updates.signs import Signs, factored
 
 distance, spread, share = (sp.Function(name, nonnegative=True) for name in "deh")
 """By the step's number: the distance of w, that of w − previous, and the changed point's share in epochs."""
@@ -48,7 +48,7 @@ class Linear:
         return Linear(
             sp.expand(self.of_w + weight * other.of_w),
             sp.expand(self.of_momentum + weight * other.of_momentum),
-            sp.factor(self.push + weight * other.push),
+            factored(self.push + weight * other.push),
         )
 
     @property

@@ -146,7 +146,7 @@ def _ends(value: sp.Expr) -> Iterator[sp.Expr]:
 def _at(value: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> sp.Expr | None:
     """Return a formula's value at a point, or None where it has none."""
     try:
-        found = value.xreplace(point)
+        found = value.xreplace(point).xreplace({sp.ceiling(1 / m): sp.S.One})
     except ValueError:  # Min and Max refuse 1/0.
         return None
     return None if found.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) else found

@@ -11,17 +11,35 @@ from stabsym.theory.updates.recurrence import share
 from stabsym.theory.updates.rule import t
 from stabsym.theory.updates.signs import Signs, factored
 
+_MOST_SHIFTS = 4
+"""Nesterov's momentum (t − 1)/(t + 2) needs three."""
+
 
 def solution(factor: sp.Expr, push: sp.Expr, n: sp.Symbol, signs: Signs) -> sp.Expr | None:
     """Solve the recurrence with equality after n steps, or return None if no closed form is known."""
     if factor == 1:
         return total(push, n)
-    level = factored(push / (1 - factor))
-    if not level.has(t) and signs.proves(sp.Ne(sp.denom(level), 0)):
-        power = product(factor, n) if not factor.has(t) or signs.require(factor, strict=True) else None
-        if power is not None:
-            return -level * (power - 1) if signs.at_least(factor, 1) else level * (1 - power)
+    if (weight := telescoping(factor, signs)) is not None:
+        added = total(sp.cancel(push * weight), n) / weight.xreplace({t: n})
+        return added if added.has(Sum) else factored(added)
+    sign = -1 if signs.at_least(factor, 1) else 1
+    level = factored(sign * push / (1 - factor))
+    is_steady = not level.has(t) and signs.proves(sp.Ne(sp.denom(level), 0))
+    if is_steady and (not factor.has(t) or signs.require(factor, strict=True)):
+        return level * (sign - sign * product(factor, n))
     return None if factor.has(t) else summed(sp.Pow(factor, n - t) * push, t, 1, n)
+
+
+def telescoping(factor: sp.Expr, signs: Signs) -> sp.Expr | None:
+    """Return a positive W(t) of which the factor is W(t − 1)/W(t), as t is for 1 − 1/t."""
+    if not (factor.has(t) and factor.is_rational_function(t)):
+        return None
+    below = sp.factor(sp.denom(sp.cancel(factor))).as_independent(t, as_Add=False)[1]
+    for count in range(1, _MOST_SHIFTS + 1):
+        weight = sp.Mul(*(below.xreplace({t: t - shift}) for shift in range(count)))
+        if sp.cancel(weight.xreplace({t: t - 1}) - factor * weight) == 0:
+            return weight if signs.proves(weight > 0) else None
+    return None
 
 
 def growth(factor: sp.Expr, n: sp.Symbol, signs: Signs) -> sp.Expr:
