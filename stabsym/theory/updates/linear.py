@@ -24,6 +24,7 @@ def lower_bound(update: Update, signs: Signs) -> sp.Expr | None:
     parts = with_momentum(straight.replace(project, lambda x: x).replace(prox, lambda x: x))
     kept, momentum = (parts.get(each, sp.S.Zero) for each in (w, previous))
     push = -2 * L * parts.get(grad(w), sp.S.Zero) * (share(t) if update.batches is Batches.EPOCHS else 1 / m)
+    push = -push if signs.at_least(-push, 0) else push  # Either of the two points may be the one that leaves.
     if momentum == 0:
         apart = _solved(sp.expand(kept), push, signs)
     else:  # If all of w is kept, the momentum has a recurrence of its own, and w is its running total.

@@ -177,6 +177,8 @@ def _pieces(point: Combination, rest: Combination) -> list[tuple[Combination, sp
 
 
 def _cases(size: sp.Expr) -> list[sp.Expr]:
-    """Return x and −x for |x|, from which SymPy may have drawn out positive factors."""
+    """Return x and −x for |x|, from which SymPy may have drawn out positive factors, or all of x."""
+    if not any(isinstance(factor, sp.Abs) for factor in sp.Mul.make_args(size)):
+        return [size]
     inner = [factor.args[0] if isinstance(factor, sp.Abs) else factor for factor in sp.Mul.make_args(size)]
     return [sp.Mul(*inner), -sp.Mul(*inner)]

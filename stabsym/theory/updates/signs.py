@@ -16,7 +16,7 @@ from stabsym.theory.updates.rule import gamma, step_size, t
 
 _SECONDS = 2
 _SMALL = sp.Rational(1, 100)
-_SMALL_STEPS = {eta: _SMALL**2, gamma: _SMALL / 2, t: sp.S(100), T: sp.S(1000), m: sp.S(1000)}
+_SMALL_STEPS = {eta: _SMALL**200, gamma: _SMALL / 2, t: sp.S(100), T: sp.S(1000), m: sp.S(1000)}
 """With every other quantity _SMALL: a late, short step. It shows which case of a maximum is the usual one."""
 
 
@@ -121,10 +121,10 @@ def factored(value: sp.Expr) -> sp.Expr:
     return plain if better.as_coeff_Mul()[0] < 0 else better
 
 
-def _at_small_steps(value: sp.Expr) -> float:
+def _at_small_steps(value: sp.Expr) -> sp.Expr:
     value = value.xreplace({step_size: eta})
     number = _at(value, dict.fromkeys(value.free_symbols, _SMALL) | _SMALL_STEPS)
-    return float(close) if number is not None and (close := number.evalf(30)).is_comparable else 0
+    return close if number is not None and (close := number.evalf(1000)).is_comparable else sp.S.Zero
 
 
 def _ends(value: sp.Expr) -> Iterator[sp.Expr]:
