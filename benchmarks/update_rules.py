@@ -78,10 +78,10 @@ def admissible(learner, rng, T, sizes):
             return values
 
 
-def ratios(learner, update, options, rng):
+def ratios(learner, update, options, rng, steps):
     """Yield the truth over β, for each T."""
     batches = options.get("batches", "full")
-    for T in range(1, 5 if batches == "random" else 9):
+    for T in range(1, 1 + {"full": steps, "random": 4, "epochs": 7}[batches]):
         values = admissible(learner, rng, T, (2, 3, 5, 10) if batches == "full" else (2, 3))
         truth = (worst_case if batches == "full" else hardest_run)(update, values, **options)
         if beta := value(learner.replace_one or learner.in_expectation, values):
@@ -95,6 +95,7 @@ def attacked(learner, claim=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", nargs="*", type=int, default=range(1, len(EARLY + LATE) + 1))
+    parser.add_argument("--steps", type=int, default=8, help="the largest T for PEPit")
     parser.add_argument("--verify", action="store_true")
     arguments, faults = parser.parse_args(), 0
     print(f"| | rule | options | seconds | exact | {'verdict' if arguments.verify else 'truth/β'} |")
@@ -115,7 +116,7 @@ def main():
             faults += verdicts != ["survived", "refuted"][: len(verdicts)]
             outcome = "; cut by 1%, ".join(verdicts)
         else:
-            found = list(ratios(learner, update, options, random.Random(number)))
+            found = list(ratios(learner, update, options, random.Random(number), arguments.steps))
             faults += max(found) > 1 + TOLERANCE or (exact and min(found) < 1 - TOLERANCE)
             outcome = f"{min(found):.5f} to {max(found):.5f}"
         print(row, f"{seconds:.1f} | {'yes' * exact} | {outcome} |", flush=True)

@@ -20,6 +20,7 @@ from stabsym.theory.losses import LOSSES
 from stabsym.theory.pairing import objection
 from stabsym.theory.quantities import BETA
 from stabsym.theory.records import Bound, Learner
+from stabsym.theory.updates.rule import Batches, Update
 
 ERRATA_NAME = "errata"
 _GAPS = {
@@ -141,7 +142,9 @@ def _stated_by(learner: Learner) -> Iterator[Claim]:
 
 def _runnable(claim: Claim) -> Claim:
     """Drop the subjects that cannot be fitted, and allow for what a user's own learners need."""
-    reasons = [_why_not_fitted(subject.learner) if subject.learner else "" for subject in claim.subjects]
+    reasons = [
+        _why_not_fitted(subject.learner, claim) if subject.learner else "" for subject in claim.subjects
+    ]
     kept = tuple(subject for subject, reason in zip(claim.subjects, reasons, strict=True) if not reason)
     learners = [subject.learner for subject in kept if subject.learner]
     # A user's own function is never given an empty sample.
@@ -166,7 +169,12 @@ def _unread_assumptions(learner: Learner) -> list[str]:
     return [words for words in learner.assumptions if words not in met]
 
 
-def _why_not_fitted(learner: Learner) -> str:
+def _why_not_fitted(learner: Learner, claim: Claim) -> str:
+    in_epochs = isinstance(learner.fit, Update) and learner.fit.batches is Batches.EPOCHS
+    if in_epochs and claim.measurement.on is not measured.Neighbours:
+        return (
+            f"The fit of {learner.name!r} depends on the order of its sample, and the samples here have none."
+        )
     if learner.fit is None:
         return f"The learner {learner.name!r} has no fit. Give it fit= and loss=, or use assert_stable."
     if learner.loss is None and callable(learner.fit):

@@ -113,7 +113,9 @@ class Problem:
             return (
                 root**term.exp.p if term.exp > 0 or _is_positive(root) else self._inverse(root) ** -term.exp.p
             )
-        if term.is_Pow and term.base.is_Rational and 0 < term.base < 1:  # SymPy writes (1/2)ⁿ as 2⁻ⁿ at times.
+        if (
+            term.is_Pow and term.base.is_Rational and 0 < term.base < 1
+        ):  # SymPy writes (1/2)ⁿ as 2⁻ⁿ at times.
             term = sp.Pow(1 / term.base, -term.exp, evaluate=False)
         if term not in self.fresh:
             if isinstance(term, sp.Abs | sp.Min | sp.Max | sp.Piecewise):

@@ -8,7 +8,7 @@ import sympy as sp
 from stabsym.core.intervals import GUARD_BITS, Enclosure, Unsure, iv
 from stabsym.core.sums import Sum
 from stabsym.solving.exact.tails import Asymptotics, Order
-from stabsym.theory.quantities import delta, lam, m
+from stabsym.theory.quantities import T, delta, lam, m
 
 a = sp.Symbol("a", nonnegative=True)
 SLOW_LAMBDA = sp.log(sp.log(m)) / m
@@ -33,6 +33,7 @@ class Rate:
 
 def rate(name: str, gap: sp.Expr) -> Rate:
     """Find how a gap's order in m depends on a, where λ = m^(−a) and every other quantity is fixed."""
+    gap = gap.replace(lambda part: part.is_Add, _without_cancellation)
     constants = gap.free_symbols - {m, lam}
     if any(power.exp.free_symbols & constants and power.base.has(m, lam) for power in gap.atoms(sp.Pow)):
         return Rate(name)  # The order depends on a quantity that has no value.
@@ -40,8 +41,24 @@ def rate(name: str, gap: sp.Expr) -> Rate:
     if any(_has_free_power(total, constants) for total in moving):
         return Rate(name)
     opened = sp.Tuple(gap, *(total.term for total in moving))
-    values = _any_values(constants) if opened.has(sp.Min, sp.Max, sp.Piecewise) else _some_values(constants)
+    if any(each.has(m, lam) or not each.is_positive for each in opened.atoms(sp.Min, sp.Max, sp.Piecewise)):
+        return _rate(name, gap, _any_values(constants))
+    # A formula such as (1 − ηγ)^T is a positive number only if its constants are small.
+    found = _rate(name, gap, _some_values(constants))
+    return found if found.exponent is not None else _rate(name, gap, _some_values(constants, small=True))
 
+
+def _without_cancellation(total: sp.Expr) -> sp.Expr:
+    """Replace 1 − (1 − cλ)^k, as weight decay gives, by kcλ, which has the same order as λ shrinks."""
+    power = 1 - total
+    if power.is_Pow and not power.exp.has(m, lam) and power.base.has(lam):
+        fall = sp.cancel(1 - power.base)
+        if not (slope := sp.cancel(fall / lam)).has(m) and slope.is_positive and not slope.has(lam):
+            return power.exp * fall
+    return total
+
+
+def _rate(name: str, gap: sp.Expr, values: Enclosure) -> Rate:
     def order(of_lambda: Order) -> Order:
         growth = _far_out(values, {lam: of_lambda}).growth(gap)
         if not 0 < growth.factor.a <= growth.factor.b < iv.inf:
@@ -88,10 +105,12 @@ def fails_for_good(guard: sp.Expr) -> bool:
         return False
 
 
-def _some_values(constants: set[sp.Symbol]) -> Enclosure:
+def _some_values(constants: set[sp.Symbol], small: bool = False) -> Enclosure:
     """Pick constants that are unlikely to cancel. With no branch, nothing else can change an order."""
     iv.prec = 2 * GUARD_BITS
     values = {symbol: iv.sqrt(iv.mpf(5 + 2 * place)) for place, symbol in enumerate(sp.ordered(constants))}
+    if small:
+        values = {symbol: iv.mpf(7) if symbol == T else 1 / (4 * value) for symbol, value in values.items()}
     return Enclosure(values | {delta: 1 / iv.sqrt(101)})
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from stabsym.falsifier.algorithms.base import Algorithm, Inconclusive, product
+from stabsym.falsifier.algorithms.base import Algorithm, product
 from stabsym.falsifier.cases import Array, Axis, Batch, Case, Count, Levels, Scale, column
 from stabsym.falsifier.formulas import ROUNDING, evaluate
 from stabsym.falsifier.measurements import Counts, Fit
@@ -25,17 +25,17 @@ from stabsym.theory.updates.rule import (
     Iterate,
     Losses,
     Update,
-    combination,
     grad,
     previous,
     project,
     prox,
     t,
+    vectors,
     w,
 )
 
 _RANGES = {"L": (1e-2, 1e2), "s": (1e-3, 1e2), "gamma": (1e-4, 1e2), "eta": (1e-4, 1e2), "M": (1e-3, 1e9)}
-_MOST_STEPS, _MOST_DRAWS, _LONGEST_EPOCH = 32, 3, 8
+_MOST_STEPS, _MOST_DRAWS, _LONGEST_EPOCH = 16, 3, 8
 _CALLS = tuple(sp.Symbol(call.name) for call in (grad, project, prox))
 Runs = Iterable[tuple[Any, list[Any]]]
 """Each way that a run can go: its chance, and for each step the weight of each atom in the batch."""
@@ -93,7 +93,7 @@ class UpdateRule(Algorithm):
     cost = 10
 
     def __init__(self, rule: Update, parameters: tuple[Quantity, ...], linear: bool) -> None:
-        self.rule, self.linear = rule, linear
+        self.rule, self.linear, self._vectors = rule, linear, vectors(rule.formula)
         self.batches = Batches.FULL if rule.is_random and linear else rule.batches
         self.name = "the update rule"
         self.title = f"the rule, run from 0 on {'linear' if linear else 'curved'} losses of one weight"
@@ -108,10 +108,6 @@ class UpdateRule(Algorithm):
         elif self.batches is Batches.EPOCHS:
             self.sizes = (1, _LONGEST_EPOCH)
 
-    def probe(self, batch: Batch, on_samples: bool) -> None:
-        if on_samples and self.batches is Batches.EPOCHS:
-            raise Inconclusive("A run in epochs depends on the order of its sample, and ours have none.")
-
     def data_axes(self, atoms: int) -> tuple[Axis, ...]:
         bends = Levels("bend", atoms, -1.0 if self.rule.losses is Losses.NON_CONVEX else 0.0)
         return Levels("pull", atoms), *([] if self.linear else [bends]), Levels("room and place", 2, 0.0)
@@ -125,17 +121,16 @@ class UpdateRule(Algorithm):
             return np.asarray(np.clip(pulls + bends * x[..., None], -limit, limit))
 
         def value(vector: sp.Expr, known: dict[sp.Expr, Array], weights: Array, step: int) -> Array:
-            numbers = batch.quantities | {t.name: np.minimum(step, batch["T"])}
             total = np.zeros(())
-            for part, coefficient in combination(vector).items():
+            for part, coefficient in coefficients[vector].items():
                 if part not in known:
                     x = value(part.args[0], known, weights, step) + 0 * known[w]
                     x = np.clip(x, -column(radius, 3), column(radius, 3)) if isinstance(part, project) else x
                     known[part] = (weights * slopes(x)).sum(axis=-1) if isinstance(part, grad) else x
-                total = total + column(evaluate(coefficient, numbers), 3) * known[part]
+                total = total + coefficient[step - 1] * known[part]
             return total
 
-        chances, steps = self._runs(batch, counts)
+        (chances, steps), coefficients = self._runs(batch, counts), self._coefficients(batch)
         now = before = added = 0 * chances
         for step, weights in enumerate(steps, 1):
             running = column(step <= batch["T"], 3)
@@ -147,6 +142,18 @@ class UpdateRule(Algorithm):
         ceiling = column(batch["M"], 4)
         losses = np.clip(ceiling / 2 + end[..., None] * slopes(end) - bent, 0, ceiling)
         return Fit((chances[..., None] * losses).sum(axis=2))
+
+    def _coefficients(self, batch: Batch) -> dict[sp.Expr, dict[sp.Expr, Array]]:
+        """Evaluate the coefficients of each vector in the rule, with the axes (step, case, 1, 1)."""
+        steps = np.minimum(np.arange(1, batch["T"].max() + 1)[:, None], batch["T"])
+        numbers = {name: np.tile(each, len(steps)) for name, each in batch.quantities.items()}
+        numbers[t.name] = steps.ravel()
+        return {
+            vector: {
+                part: evaluate(each, numbers).reshape(*steps.shape, 1, 1) for part, each in parts.items()
+            }
+            for vector, parts in self._vectors.items()
+        }
 
     def _runs(self, batch: Batch, counts: Array) -> tuple[Array, Iterator[Array]]:
         """Return each run's chance, and for each step the weight of each atom in its batch."""

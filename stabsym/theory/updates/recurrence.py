@@ -14,7 +14,6 @@ from stabsym.theory.updates.rule import (
     Combination,
     Losses,
     Update,
-    coefficients,
     combination,
     gamma,
     grad,
@@ -22,6 +21,7 @@ from stabsym.theory.updates.rule import (
     project,
     prox,
     t,
+    vectors,
     w,
 )
 from stabsym.theory.updates.signs import Signs, factored
@@ -132,7 +132,7 @@ class Recurrence:
         return value.xreplace(self.simplified)
 
     def _require_defined(self) -> None:
-        for coefficient in coefficients(self.update.formula):
+        for coefficient in (c for parts in vectors(self.update.formula).values() for c in parts.values()):
             for condition in defined(coefficient):
                 if not self.signs.proves(condition):
                     raise InputError(

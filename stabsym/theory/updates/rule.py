@@ -68,9 +68,7 @@ def parse_update(written: str, scalars: Mapping[str, sp.Symbol]) -> sp.Expr:
     """Parse an update rule, and refuse one that is not linear in its vectors or that takes no gradient."""
     symbols = {"w": w, "previous": previous, "t": t, **scalars}
     formula = parse_formula(written, symbols, (grad, project, prox))
-    for vector in (formula, *(call.args[0] for call in sp.ordered(formula.atoms(grad, project, prox)))):
-        combination(vector)
-    if not any(vector.has(grad) for vector in combination(formula)):
+    if not any(vector.has(grad) for vector in vectors(formula)[formula]):
         raise InputError(
             f"The update {written!r} takes no gradient, so it never sees the data. "
             "Write one such as 'w - eta*grad(w)'."
@@ -104,7 +102,7 @@ def combination(vector: sp.Expr) -> Combination:
     return {part: scalar * coefficient for part, coefficient in combination(rest).items()}
 
 
-def coefficients(formula: sp.Expr) -> list[sp.Expr]:
-    """List every coefficient in a rule, those inside calls too."""
-    vectors = [formula, *(call.args[0] for call in sp.ordered(formula.atoms(grad, project, prox)))]
-    return [each for vector in vectors for each in combination(vector).values()]
+def vectors(formula: sp.Expr) -> dict[sp.Expr, Combination]:
+    """Write a rule, and the argument of each call in it, as a linear combination."""
+    arguments = (call.args[0] for call in sp.ordered(formula.atoms(grad, project, prox)))
+    return {vector: combination(vector) for vector in (formula, *arguments)}
