@@ -17,6 +17,7 @@ from stabsym.theory.pairing import is_about_a_learner, objection
 from stabsym.theory.quantities import BETA, KEYWORDS, B, epsilon, lam, m
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.statements import GIVEN
+from stabsym.theory.updates.rule import Update
 
 BoundChoice = str | Bound | Sequence[str | Bound] | None
 
@@ -157,6 +158,11 @@ def _with_unknown(question: Question) -> Question:
             )
     if variable in (m, epsilon):
         return question
+    if question.unknown == OPTIMUM and (learner := question.learner) and isinstance(learner.fit, Update):
+        raise InputError(
+            f"The optimal lambda is for an exact minimiser, and {learner.name} stops after T steps. "
+            "Solve for lambda instead, or describe the learner as a Minimiser."
+        )
     if question.unknown == OPTIMUM and (learner := question.learner) and not _has_penalty(learner):
         raise InputError(
             f"The stability of {learner.name} does not depend on lambda, so it has no penalty to optimise. "

@@ -10,6 +10,7 @@ from update_oracle import hardest_run, worst_case
 
 import stabsym
 from stabsym import InputError, Iteration, Quantity
+from stabsym.core.notation import text
 from stabsym.core.sums import Sum
 from stabsym.proof.checker import Checker
 from stabsym.proof.derivation import Derivation
@@ -127,6 +128,53 @@ def test_no_real_run_exceeds_beta_and_linear_losses_reach_an_exact_one(update, o
     ratio = hardest_run(update, values, trials=4, **options) / beta(learner, values)
     assert 0.01 < ratio <= 1 + 1e-9
     assert bool(learner.lower and learner.lower.exact) == exact == math.isclose(ratio, 1)
+
+
+def test_pegasos_gets_its_known_rate():
+    learner = rule("project((1 - 1/t)*w - grad(w)/(lambda*t))", losses="non-smooth")
+    assert beta(learner, UNIT | {"T": 16}) == pytest.approx(20 * (1 / 4 + 1 / 100))
+
+
+def test_a_number_as_a_factor_is_solved_too():
+    learner = rule("w/2 - eta*grad(w)")
+    assert (beta(learner, UNIT), learner.lower.exact) == (pytest.approx(0.04 * (1 - 2**-8)), True)
+
+
+def test_steps_of_one_over_t_need_150_points():
+    found = stabsym.solve("m", learner=rule(SLOWING, batches="random"), epsilon=0.1, L=1, s=1, eta=1, T=1000)
+    assert (found.value, found.trust) == (150, "algebra")
+
+
+@pytest.mark.parametrize("update", [DECAY, HEAVY_BALL])
+def test_with_the_steps_fixed_the_mean_gap_falls_as_one_over_m(update):
+    assert stabsym.rates(learner=rule(update), bound="expectation").rates[0].exponent == -1
+
+
+def test_optimize_refuses_a_rule():
+    with pytest.raises(InputError, match="exact minimiser"):
+        stabsym.optimize(learner=rule(DECAY), norm=1, m=1000, delta=0.05, M=1, L=1, s=1, eta=1, T=10)
+
+
+@pytest.mark.parametrize(
+    ("update", "options"), [(SLOWING, {"batches": "random"}), (DECAY, {"batches": "epochs"})]
+)
+def test_an_exact_beta_survives_and_one_percent_less_does_not(update, options):
+    learner = rule(update, **options)
+    (true,) = stabsym.verify("beta", learner=learner, examples=3).claims
+    assert (true.verdict, true.tightness) == ("survived", pytest.approx(1))
+    cut = f"0.99*({text(learner.lower.formula)})"
+    assert stabsym.verify("beta", learner=learner, claim=cut, examples=3).claims[0].verdict == "refuted"
+
+
+def test_curved_losses_refute_the_lower_bound_as_a_beta_for_non_convex_losses():
+    learner = rule(PLAIN, losses="non-convex")
+    (claim,) = stabsym.verify("beta", learner=learner, claim="2*L^2*eta*T/m", examples=3).claims
+    assert claim.verdict == "refuted"
+
+
+def test_a_tail_bound_is_not_attacked_in_epochs_whose_samples_have_an_order():
+    (claim,) = stabsym.verify("midpoint", learner=rule(DECAY, batches="epochs")).claims
+    assert claim.verdict == "inconclusive"
 
 
 def test_only_the_lemma_is_on_trust():
