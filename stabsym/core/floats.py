@@ -23,6 +23,7 @@ _BLOCKS_PER_FOLD = 64
 """A sum starts from blocks that grow by one part in this many. That encloses Σ 1/t to about 1e-10."""
 _LOOSE = 1e-11
 """A block is split while its enclosure is wider than this share of the sum."""
+_FEW_TERMS = 32
 _ROUNDS, _SPLIT_AT_ONCE, _PIECES = 12, 128, 16
 
 
@@ -39,6 +40,13 @@ def evaluate(expression: sp.Expr, values: Mapping[sp.Symbol, Any]) -> NDArray[np
 def _middle(total: Sum, values: Mapping[sp.Symbol, Any]) -> Floats:
     columns = np.broadcast_arrays(*(evaluate(part, values) for part in total.args[1:]))
     with np.errstate(all="ignore"):
+        first, last, *filling = np.ceil(columns[0]), np.floor(columns[1]), *columns[2:]
+        if np.all(last - first < _FEW_TERMS):  # An enclosure takes a pass for each value of the parameters.
+            term, slots = total.with_slots()
+            steps = first[..., None] + np.arange(int(np.max(last - first, initial=0)) + 1)
+            given = {slot: each[..., None] for slot, each in zip(slots, filling, strict=True)}
+            terms = evaluate(term, given | {total.index: steps})
+            return np.asarray(np.where(steps <= last[..., None], terms, 0).sum(axis=-1))
         box = enclose_sum(total, *(np.array([column.ravel()] * 2) for column in columns))
     return np.reshape(box[0] / 2 + box[1] / 2, columns[0].shape)
 
