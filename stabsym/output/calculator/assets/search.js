@@ -48,7 +48,7 @@ function stretches(holds, low, high, { whole = false, all = false } = {}) {
     const [from, to] = boxes.pop();
     const verdict = holds(from, to);
     // A sum's range has a width of its own, within which no halving decides.
-    const isBlurred = () => to - from < 1e-5 * to && holds(from, from) === null && holds(to, to) === null;
+    const isBlurred = () => to - from < 1e-5 * to && holds(from, up(from)) === null && holds(down(to), to) === null;
     if (verdict === null && to - from > 1e-12 * to && !isBlurred()) {
       const middle = Math.sqrt(from) * Math.sqrt(to);
       const split = whole ? Math.min(Math.max(Math.floor(middle), from), to - 1) : middle;
