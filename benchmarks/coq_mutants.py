@@ -1,6 +1,6 @@
 """Does Coq refuse a constant that is 1% too optimistic?
 
-python benchmarks/coq_mutants.py
+python benchmarks/coq_mutants.py [FORMULA ...]
 
 Each mutant's formulas are printed afresh. The comparison with them is compiled early, and a build stops at
 its first failure, so a refusal takes seconds. A refusal would mean little if Coq refused every change. So one
@@ -16,6 +16,7 @@ import sympy as sp
 
 from stabsym.proof.coq import build, sources
 from stabsym.theory import coq
+from stabsym.theory.lemmas import two_runs
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import M, beta, delta, kappa, m
 
@@ -66,6 +67,15 @@ MUTANTS = {
     "ridge_local_ridge_gap": ("ridge-local, McDiarmid's term", terms(lambda each: not each.has(kappa))),
     "ridge_moments_ridge_gap": ("ridge-moments", whole),
     "localised_variance_svm_gap": ("localised-variance, the term in β", terms(lambda t: not t.has(M))),
+    "norm_by_pull": ("any minimiser's reach, by the pull", whole),
+    "norm_by_slope": ("the same, by the slope at 0", whole),
+    "move_replace_one": ("any minimiser's (11)", whole),
+    "move_remove_one": ("the same, for a removal", whole),
+    "minimiser_replace_one": ("any minimiser's β", whole),
+    "minimiser_remove_one": ("any minimiser's remove-one β", whole),
+    "step_factor": ("a step's factor", whole),
+    "step_push": ("the changed point's push", whole),
+    "rough_square": ("the non-smooth step, its 4b²L²", terms(lambda each: not each.has(two_runs.d))),
 }
 
 
@@ -84,19 +94,20 @@ def compiled(names, factor):
     return build(sources(), coq.formulas_file(printed)).failure, coq_seconds() - start
 
 
-def main():
+def main(names):
     refused = 0
-    for name, (title, _) in MUTANTS.items():
+    for name in names:
+        title, _ = MUTANTS[name]
         failure, seconds = compiled([name], BOLD)
         lemma = re.match(r"Coq does not accept (\w+) \(Bridge\.v", failure or "")
         refused += bool(lemma)
         outcome = f"refused at {lemma[1]}" if lemma else failure or "COMPILES"
-        print(f"{title:34} {seconds:5.1f} s  {outcome}", flush=True)
-    failure, seconds = compiled(MUTANTS, CAUTIOUS)
-    print(f"Refused: {refused} of {len(MUTANTS)}.")
+        print(f"{title:36} {seconds:5.1f} s  {outcome}", flush=True)
+    failure, seconds = compiled(names, CAUTIOUS)
+    print(f"Refused: {refused} of {len(names)}.")
     print(f"All 1% more cautious: {failure or 'the full build succeeds'}, in {seconds:.0f} s.")
-    return refused < len(MUTANTS) or bool(failure)
+    return refused < len(names) or bool(failure)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:] or list(MUTANTS)))

@@ -16,6 +16,7 @@ Ltac positive := first [assumption | lra | lazymatch goal with
   | |- 0 <= sqrt _ => apply sqrt_pos
   | |- 0 <= Rabs _ => apply Rabs_pos
   | |- 0 <= INR _ => apply pos_INR
+  | |- 0 <= norm _ => apply sqrt_pos
   | |- 0 <= dot ?f ?f => apply dot_pos
   | |- 0 <= _ * _ => apply Rmult_le_pos; positive
   | |- 0 <= _ / _ => apply Rmult_le_pos; positive
@@ -39,6 +40,9 @@ Proof. induction n; simpl; [|rewrite IHn]; ring. Qed.
 Lemma sum_minus n f g : sum n (fun i => f i - g i) = sum n f - sum n g.
 Proof. induction n; simpl; [|rewrite IHn]; ring. Qed.
 
+Lemma sum_pos n f : (forall i, (i < n)%nat -> 0 <= f i) -> 0 <= sum n f.
+Proof. intro F. rewrite <- (Rmult_0_r (INR n)), <- sum_const. now apply sum_le. Qed.
+
 (** One term is at most a, and the others at most b. *)
 Lemma sum_but n f i a b : (i < n)%nat -> f i <= a ->
   (forall j, (j < n)%nat -> j <> i -> f j <= b) -> sum n f <= a + (INR n - 1) * b.
@@ -49,6 +53,14 @@ Proof.
     rewrite sum_const in H; lra.
   - assert (f n <= b) by (apply Hb; lia).
     assert (sum n f <= a + (INR n - 1) * b) by (apply IHn; auto; lia). lra.
+Qed.
+
+Lemma sum_only n i f : (i < n)%nat -> sum n (fun j => f j * only j i) = f i.
+Proof.
+  induction n as [|n IH]; intro I; [lia|]. simpl. unfold only at 2. destruct (Nat.eqb_spec i n) as [->|Other].
+  - rewrite (sum_ext n _ (fun _ => 0)), sum_const; [ring|]. intros j J. unfold only.
+    destruct (Nat.eqb_spec n j); [lia|ring].
+  - rewrite IH by lia. ring.
 Qed.
 
 Lemma mean_in n f a b : (0 < n)%nat -> (forall i, (i < n)%nat -> a <= f i <= b) ->

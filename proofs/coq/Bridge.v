@@ -10,6 +10,42 @@ Proof. unfold penalty. intros. compare. Qed.
 Lemma charge_bridge b c x : progressive_charge b c x = b * c - ln (1 + b * (c - x)).
 Proof. unfold progressive_charge. same_arguments ln. ring. Qed.
 
+(** ** The lemma on minimisers *)
+Section Minimiser.
+Context (kappa lambda : R) (kappa_pos : 0 < kappa) (lambda_pos : 0 < lambda).
+
+Lemma pull_bridge w : 0 <= w -> sqrt (w / (2 * lambda)) <= norm_by_pull lambda w.
+Proof. unfold norm_by_pull. intro. compare. Qed.
+Lemma slope_bridge s : 0 <= s -> s * kappa / (2 * lambda) <= norm_by_slope kappa lambda s.
+Proof. unfold norm_by_slope. intro. compare. Qed.
+Lemma move_bridge m sigma : 0 < m -> 0 <= sigma ->
+  sigma * kappa / (m * lambda) <= move_replace_one kappa lambda m sigma /\
+  sigma * kappa / (2 * m * lambda) <= move_remove_one kappa lambda m sigma.
+Proof. unfold move_replace_one, move_remove_one. split; compare. Qed.
+Lemma minimiser_bridge m sigma : 0 < m -> 0 <= sigma ->
+  sigma ^ 2 * kappa ^ 2 / (m * lambda) <= minimiser_replace_one kappa lambda m sigma /\
+  sigma ^ 2 * kappa ^ 2 / (2 * m * lambda) <= minimiser_remove_one kappa lambda m sigma.
+Proof. unfold minimiser_replace_one, minimiser_remove_one. split; compare. Qed.
+End Minimiser.
+
+(** ** The lemma on two runs. Its means need the push to be linear in h, and the square in d h and d^2. *)
+Lemma factor_bridge a b gamma s : expansion gamma s a b <= step_factor a b gamma s.
+Proof.
+  unfold expansion, step_factor, Rmax.
+  repeat destruct Rle_dec; unfold Rabs in *; repeat destruct Rcase_abs; lra.
+Qed.
+Lemma push_bridge L b : 0 <= L -> 2 * L * Rabs b <= step_push L b 1.
+Proof. unfold step_push. intro. pose proof (Rabs_pos b). nra. Qed.
+Lemma push_linear L b h : step_push L b h = step_push L b 1 * h.
+Proof. unfold step_push. lra. Qed.
+Lemma rough_bridge L a b : 0 <= L -> 0 <= a -> 0 <= b -> exists x y z,
+  (forall d h, rough_square L a b d h = x * d ^ 2 + y * (d * h) + z) /\
+  a ^ 2 <= x /\ 4 * a * b * L <= y /\ 4 * b ^ 2 * L ^ 2 <= z.
+Proof.
+  intros. pose (F := rough_square L a b). exists (F 1 0 - F 0 0), (F 1 1 - F 1 0), (F 0 0).
+  unfold F, rough_square. repeat split; [intros; lra|compare..].
+Qed.
+
 Section Steps.
 Context (M beta m : R) (M_pos : 0 <= M) (beta_pos : 0 <= beta) (m_pos : 0 < m).
 

@@ -1,7 +1,7 @@
 (** * The hinge, epsilon-insensitive and logistic losses are convex, Lipschitz, and bounded at zero *)
 Require Export Base.
 
-(** What Minimiser.v asks of a cost. *)
+(** What Penalised.v asks of a cost. *)
 Definition tame {Z} (cost : Z -> R -> R) sigma c0 :=
   convex cost /\ lipschitz cost sigma /\ (forall z p, 0 <= cost z p) /\ forall z, cost z 0 <= c0.
 

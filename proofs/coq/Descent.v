@@ -2,16 +2,7 @@
 
     A step on a point that two samples share never moves their two runs apart. A step on the point at which
     they differ moves them apart by at most 2 eta L, and it has weight 1 / m. *)
-Require Export Geometry Product.
-
-Lemma dot_vector_sum {H : Space} n (F : nat -> H) g : dot (vector_sum n F) g = sum n (fun i => dot (F i) g).
-Proof. induction n as [|n IH]; simpl; dots; now rewrite ?IH. Qed.
-
-Lemma dot_below {H : Space} (f g : H) a : norm f <= a -> - (a * norm g) <= dot f g <= a * norm g.
-Proof. intro F. apply abs_iff. pose proof (cauchy_schwarz f g). pose proof (norm_pos g). nra. Qed.
-
-Lemma norm_by_pairing {H : Space} (f : H) a : 0 <= a -> dot f f <= a * norm f -> norm f <= a.
-Proof. rewrite <- norm_sq. nra. Qed.
+Require Export Curvature.
 
 Section Descent.
 Context {Z : Type} {H : Space} (loss : H -> Z -> R) (grad : H -> Z -> H) (start : H) (step : nat -> R).
@@ -27,50 +18,37 @@ Notation move := (step_on grad step).
 Lemma L_pos (z : Z) : 0 <= L.
 Proof. exact (Rle_trans _ _ _ (norm_pos _) (gradient start z)). Qed.
 
+Lemma gentle_curvature : curvature_in loss grad 0 smoothness.
+Proof. split; [lra|]. intros z f g. generalize (tangent f g z). unfold over_tangent. lra. Qed.
+
 Lemma loss_lipschitz z f g : Rabs (loss g z - loss f z) <= L * norm (sub g f).
 Proof.
-  destruct (tangent f g z) as (A & _), (tangent g f z) as (B & _).
-  pose proof (dot_below _ (sub g f) _ (gradient f z)) as F.
-  pose proof (dot_below _ (sub g f) _ (gradient g z)) as G.
-  rewrite dot_sub_r in A, B, F, G. apply abs_iff. lra.
+  apply (convex_lipschitz loss grad (fun _ => True)); try easy; [|intros w u v; apply tangent].
+  repeat split; auto. apply (L_pos z).
 Qed.
 
-(** Compare the tangent at [f] with the parabola at [g], at the point where they come closest. *)
-Lemma above_tangent z f g : let d := sub (grad g z) (grad f z) in
-  dot d d / (2 * smoothness) <= loss g z - loss f z - dot (grad f z) (sub g f).
+(** A small step has the factor 1. *)
+Lemma gentle_step k push f g Gf Gg : tracks 0 smoothness push f g Gf Gg ->
+  norm (sub (sub g (scale (step k) Gg)) (sub (f : H) (scale (step k) Gf))) <= norm (sub g f) + step k * push.
 Proof.
-  intro d. pose (h := sub g (scale (/ smoothness) d)).
-  destruct (tangent f h z) as (A & _), (tangent g h z) as (_ & B). rewrite norm_sq in B.
-  replace (smoothness / 2 * _) with (dot d d / (2 * smoothness)) in B by (unfold h; dots; field; lra).
-  assert (dot (grad f z) (sub h f) - dot (grad g z) (sub h g)
-    = dot (grad f z) (sub g f) + 2 * (dot d d / (2 * smoothness))) by (unfold h, d; dots; field; lra).
-  lra.
+  intros Apart%(plain_step_apart _ _ _ 1 (step k)). pose proof (steps k).
+  rewrite (Rabs_pos_eq (step k)) in Apart by lra.
+  assert (2 / smoothness * smoothness = 2) by (field; lra).
+  assert (expansion 0 smoothness 1 (step k) <= 1) by (apply Rmax_lub; apply abs_iff; nra).
+  eapply Rle_trans; [eapply Rle_trans; [right|exact Apart]|generalize (norm_pos (sub g f)); nra].
+  unfold norm. f_equal. dots. ring.
 Qed.
 
-(** Adding that to its mirror image gives co-coercivity, by which a small step does not expand. *)
 Lemma shared_step k z f g : norm (sub (move k z g) (move k z f)) <= norm (sub g f).
 Proof.
-  pose proof (above_tangent z f g) as A. pose proof (above_tangent z g f) as B. cbv zeta in A, B.
-  set (d := sub (grad g z) (grad f z)) in A.
-  replace (dot (sub (grad f z) _) _) with (dot d d) in B by (unfold d; dots; ring).
-  assert (Aligned : 2 / smoothness * dot d d <= 2 * dot d (sub g f)).
-  { replace (2 / smoothness * dot d d) with (4 * (dot d d / (2 * smoothness))) by (field; lra).
-    unfold d at 3. rewrite dot_sub. rewrite !(dot_sub_r f g) in B. rewrite !(dot_sub_r g f) in *. lra. }
-  apply sqrt_le_1_alt. pose proof (steps k). pose proof (dot_pos _ d).
-  replace (dot (sub (move k z g) _) _) with (dot (sub g f) (sub g f)
-    - step k * (dot d (sub g f) + dot (sub g f) d - step k * dot d d)) by (unfold step_on, d; dots; ring).
-  rewrite (dot_sym _ (sub g f) d). assert (step k * dot d d <= 2 * dot d (sub g f)) by nra. nra.
+  generalize (gentle_step k _ _ _ _ _ (shared_point _ _ _ _ gentle_curvature z f g)). unfold step_on. lra.
 Qed.
 
 Lemma unshared_step k z w f g : norm (sub (move k w g) (move k z f)) <= norm (sub g f) + 2 * eta * L.
 Proof.
-  set (d := sub (move k w g) _). pose proof (steps k). pose proof (L_pos z). pose proof (norm_pos (sub g f)).
-  apply norm_by_pairing; [nra|].
-  replace (dot d d) with (dot (sub g f) d + step k * (dot (grad f z) d - dot (grad g w) d))
-    by (unfold d, step_on; dots; ring).
-  pose proof (dot_below (sub g f) d _ (Rle_refl _)).
-  pose proof (dot_below _ d _ (gradient f z)). pose proof (dot_below _ d _ (gradient g w)).
-  assert (step k * (dot (grad f z) d - dot (grad g w) d) <= eta * (2 * L * norm d)) by nra. lra.
+  eapply Rle_trans; [apply (gentle_step k (2 * L))|generalize (steps k), (L_pos z); nra].
+  apply (tracks_nearby _ _ _ _ _ _ (grad g z)); [apply (shared_point loss), gentle_curvature|].
+  now apply norm_difference.
 Qed.
 
 Lemma mean_distance k s i z f g : (i < m)%nat ->

@@ -2,24 +2,13 @@
 
     Point [i] has the features [x i] and the cost [c i]. Removing a point is setting its features to zero,
     so these results serve whole samples and samples with a point removed alike. *)
-Require Export Forms Geometry.
+Require Export Forms Convexity.
 
 Definition convex1 (c : R -> R) :=
   forall p q t, 0 <= t <= 1 -> c (p + t * (q - p)) <= c p + t * (c q - c p).
 
 Lemma square_convex y : convex1 (fun p => (p - y) ^ 2).
 Proof. intros p q t T. assert (0 <= t * (1 - t)) by nra. pose proof (pow2_ge_0 (p - q)). nra. Qed.
-
-(** Letting t tend to 0. *)
-Lemma vanishing a b : (forall t, 0 < t <= 1 -> a <= t * b) -> a <= 0.
-Proof.
-  intros T. apply Rnot_lt_le; intro A. assert (B : a <= 1 * b) by (apply T; lra).
-  assert (E : a / (2 * b) * b = a / 2) by (field; lra).
-  assert (a <= a / (2 * b) * b) by (apply T; nra). lra.
-Qed.
-
-Lemma cancel_root a r b : 0 < a -> 0 <= b -> a * r ^ 2 <= b * r -> r <= b / a.
-Proof. intros A B Q. assert (b / a * a = b) by (field; lra). assert (a * r <= b) by nra. nra. Qed.
 
 Section Fit.
 Context {H : Space} (m : nat) (lambda : R).
@@ -38,43 +27,19 @@ Proof.
   replace b with (/ INR m * (INR m * b)) by (field; lra). apply Rmult_le_compat_l; lra.
 Qed.
 
-(** At distance r from the minimiser the objective is higher by lambda r^2. Compare the minimiser with the
-    point a share t of the way to [g], and let t tend to 0. *)
+Lemma data_convex c x : (forall i, convex1 (c i)) -> convex_function (data_term c x).
+Proof.
+  intros C f g t T. unfold data_term.
+  assert (S : sum m (fun i => c i (dot (towards f g t) (x i)))
+    <= sum m (fun i => (1 - t) * c i (dot f (x i)) + t * c i (dot g (x i)))).
+  { apply sum_le; intros i _. unfold towards; dots. eapply Rle_trans; [apply C|]; lra. }
+  rewrite sum_lin in S. nra.
+Qed.
+
 Theorem strong_convexity c x f g : (forall i, convex1 (c i)) -> fits c x f ->
   data_term c x f + lambda * dot f f + lambda * dot (sub g f) (sub g f)
   <= data_term c x g + lambda * dot g g.
-Proof.
-  intros C F. apply Rminus_le, (vanishing _ (lambda * dot (sub g f) (sub g f))). intros t T.
-  pose (h := add f (scale t (sub g f))).
-  assert (L : data_term c x h <= (1 - t) * data_term c x f + t * data_term c x g).
-  { unfold data_term.
-    assert (S : sum m (fun i => c i (dot h (x i)))
-      <= sum m (fun i => (1 - t) * c i (dot f (x i)) + t * c i (dot g (x i)))).
-    { apply sum_le; intros i _. unfold h; dots. eapply Rle_trans; [apply C|]; lra. }
-    rewrite sum_lin in S. nra. }
-  assert (N : dot h h = (1 - t) * dot f f + t * dot g g - t * (1 - t) * dot (sub g f) (sub g f)).
-  { unfold h; dots; ring. }
-  specialize (F h). rewrite N in F. apply Rmult_le_reg_l with t; lra.
-Qed.
-
-(** Two objectives that differ only at point [i]: add their two strong-convexity inequalities. *)
-Theorem two_fits c x f c' x' f' i : (i < m)%nat ->
-  (forall j, convex1 (c j)) -> (forall j, convex1 (c' j)) -> fits c x f -> fits c' x' f' ->
-  (forall j, j <> i -> c' j = c j /\ x' j = x j) ->
-  2 * INR m * lambda * norm (sub f' f) ^ 2
-  <= c i (dot f' (x i)) - c i (dot f (x i)) + (c' i (dot f (x' i)) - c' i (dot f' (x' i))).
-Proof.
-  intros I C C' F F' Same. rewrite norm_sq.
-  pose proof (strong_convexity c x f f' C F) as A. pose proof (strong_convexity c' x' f' f C' F') as B.
-  replace (dot (sub f f') (sub f f')) with (dot (sub f' f) (sub f' f)) in B by (dots; ring).
-  pose (d j := c j (dot f' (x j)) - c j (dot f (x j)) - (c' j (dot f' (x' j)) - c' j (dot f (x' j)))).
-  assert (S : sum m d <= d i + (INR m - 1) * 0).
-  { apply (sum_but m d i); [auto|lra|]. intros j _ J. unfold d. destruct (Same j J) as [-> ->]. lra. }
-  assert (Q : 2 * lambda * dot (sub f' f) (sub f' f) <= / INR m * sum m d).
-  { unfold d. rewrite !sum_minus. unfold data_term in A, B. lra. }
-  pose proof (lt_0_INR _ m_pos). apply (Rmult_le_compat_l (INR m)) in Q; [|lra].
-  rewrite <- (Rmult_assoc _ (/ _)), Rinv_r in Q by lra. unfold d in S at 2. lra.
-Qed.
+Proof. intros C F. apply quadratic_growth; [now apply data_convex|intros; apply F]. Qed.
 
 (** Comparing with the zero function. *)
 Lemma against_zero c x f b : (forall i, convex1 (c i)) -> fits c x f ->
@@ -84,22 +49,6 @@ Proof.
   assert (M : / INR m * sum m (fun i => c i (dot zero (x i)) - c i (dot f (x i))) <= b).
   { apply mean_le; intros; dots; apply B. }
   rewrite sum_minus in M. unfold data_term in S. lra.
-Qed.
-
-Theorem lipschitz_norm c x f kappa sigma c0 : 0 <= kappa -> 0 <= sigma ->
-  (forall i, dot (x i) (x i) <= kappa ^ 2) -> (forall i, convex1 (c i)) -> fits c x f ->
-  (forall i p q, Rabs (c i p - c i q) <= sigma * Rabs (p - q)) ->
-  (forall i p, 0 <= c i p) -> (forall i, c i 0 <= c0) ->
-  norm f <= Rmin (sigma * kappa / (2 * lambda)) (sqrt (c0 / (2 * lambda))).
-Proof.
-  intros K S X C F L P Z. apply Rmin_glb.
-  - apply cancel_root; [lra|nra|]. apply (against_zero c x f _ C F). intro i.
-    specialize (L i (dot f (x i)) 0). rewrite Rminus_0_r in L. apply abs_iff in L.
-    pose proof (prediction_bound f (x i) kappa K (X i)). nra.
-  - apply sqrt_le_1_alt. rewrite <- norm_sq.
-    assert (2 * lambda * norm f ^ 2 <= c0).
-    { apply (against_zero c x f _ C F). intro i. specialize (P i (dot f (x i))). specialize (Z i). lra. }
-    assert (c0 / (2 * lambda) * (2 * lambda) = c0) by (field; lra). nra.
 Qed.
 
 (** Ridge's normal equation: along any [g] the objective is a parabola, lowest at the minimiser. *)

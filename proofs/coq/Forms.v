@@ -20,6 +20,9 @@ Definition lipschitz_loss_form c0 kappa lambda sigma :=
 Definition reach kappa lambda :=
   if Rle_dec lambda (kappa ^ 2) then kappa / (2 * sqrt lambda) else kappa ^ 2 / (kappa ^ 2 + lambda).
 
+(** How much a x - b grad(x) can stretch a distance, for curvature in [gamma, s]. *)
+Definition expansion gamma s a b := Rmax (Rabs (a - b * gamma)) (Rabs (a - b * s)).
+
 (** ** The sharper bounds. Throughout, t is kappa^2 / lambda. *)
 
 (** D: McDiarmid's deviation for the mean of m losses in [0, M]. *)

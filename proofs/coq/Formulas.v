@@ -8,6 +8,24 @@ Definition penalty (N lambda : R) : R :=
   N ^ 2 * lambda.
 Definition progressive_charge (b c x : R) : R :=
   b * c - ln (1 + b * (c - x)).
+Definition norm_by_pull (lambda w : R) : R :=
+  sqrt 2 * sqrt w / (2 * sqrt lambda).
+Definition norm_by_slope (kappa lambda s : R) : R :=
+  s * kappa / (2 * lambda).
+Definition move_replace_one (kappa lambda m sigma : R) : R :=
+  kappa * sigma / (m * lambda).
+Definition minimiser_replace_one (kappa lambda m sigma : R) : R :=
+  kappa ^ 2 * sigma ^ 2 / (m * lambda).
+Definition move_remove_one (kappa lambda m sigma : R) : R :=
+  kappa * sigma / (2 * m * lambda).
+Definition minimiser_remove_one (kappa lambda m sigma : R) : R :=
+  kappa ^ 2 * sigma ^ 2 / (2 * m * lambda).
+Definition step_factor (a b gamma s : R) : R :=
+  Rmax (Rabs (a - b * gamma)) (Rabs (a - b * s)).
+Definition step_push (L b h : R) : R :=
+  2 * L * h * Rabs b.
+Definition rough_square (L a b d h : R) : R :=
+  a ^ 2 * d ^ 2 + 4 * L ^ 2 * b ^ 2 + 4 * L * a * b * d * h.
 Definition eq8_bound (kappa fnorm : R) : R :=
   fnorm * kappa.
 Definition eq11_bound (M kappa lambda m : R) : R :=

@@ -57,3 +57,46 @@ Qed.
 Lemma prediction_change {H : Space} (f g x : H) kappa :
   0 <= kappa -> dot x x <= kappa ^ 2 -> Rabs (dot f x - dot g x) <= kappa * norm (sub f g).
 Proof. rewrite <- dot_sub. apply prediction_bound. Qed.
+
+Lemma dot_vector_sum {H : Space} n (F : nat -> H) g : dot (vector_sum n F) g = sum n (fun i => dot (F i) g).
+Proof. induction n as [|n IH]; simpl; dots; now rewrite ?IH. Qed.
+
+Lemma dot_below {H : Space} (f g : H) a : norm f <= a -> - (a * norm g) <= dot f g <= a * norm g.
+Proof. intro F. apply abs_iff. pose proof (cauchy_schwarz f g). pose proof (norm_pos g). nra. Qed.
+
+Lemma norm_by_pairing {H : Space} (f : H) a : 0 <= a -> dot f f <= a * norm f -> norm f <= a.
+Proof. rewrite <- norm_sq. nra. Qed.
+
+(** ** The triangle inequality
+
+    A [Space] has no laws about equal vectors, so a vector is known by its inner products. *)
+Lemma norm_combination {H : Space} (x : H) a u b v : (forall h, dot x h = a * dot u h + b * dot v h) ->
+  norm x <= Rabs a * norm u + Rabs b * norm v.
+Proof.
+  intro X. pose proof (norm_pos u). pose proof (norm_pos v). apply norm_by_pairing; [positive|]. rewrite X.
+  generalize (dot_below u x _ (Rle_refl _)), (dot_below v x _ (Rle_refl _)).
+  unfold Rabs; repeat destruct Rcase_abs; nra.
+Qed.
+
+Lemma dot_combination {H : Space} n c (F : nat -> H) h :
+  dot (combination n c F) h = sum n (fun j => c j * dot (F j) h).
+Proof. unfold combination. rewrite dot_vector_sum. apply sum_ext; intros. apply dot_scale. Qed.
+
+Lemma norm_sum {H : Space} (x : H) n c F : (forall h, dot x h = sum n (fun j => c j * dot (F j) h)) ->
+  norm x <= sum n (fun j => Rabs (c j) * norm (F j)).
+Proof.
+  intro X. apply norm_by_pairing; [apply sum_pos; intros; positive|].
+  rewrite X, Rmult_comm, <- sum_scal. apply sum_le; intros j _.
+  generalize (dot_below (F j) x _ (Rle_refl _)). unfold Rabs; destruct Rcase_abs; nra.
+Qed.
+
+Lemma norm_triangle {H : Space} (x u v : H) : (forall h, dot x h = dot u h + dot v h) ->
+  norm x <= norm u + norm v.
+Proof.
+  intro X. eapply Rle_trans; [apply (norm_combination x 1 u 1 v); intro; rewrite X|rewrite Rabs_R1]; lra.
+Qed.
+
+Lemma norm_sub_sym {H : Space} (f g : H) : norm (sub f g) = norm (sub g f).
+Proof. unfold norm. f_equal. dots. ring. Qed.
+Lemma norm_sub_self {H : Space} (f : H) : norm (sub f f) = 0.
+Proof. apply Rle_antisym; [apply norm_le; dots; lra|apply norm_pos]. Qed.

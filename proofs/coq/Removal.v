@@ -1,4 +1,4 @@
-(** * Remove-one stability: what it implies, and how much of it regularised learners have *)
+(** * Remove-one stability: what it implies, and how much of it ridge has *)
 Require Export Forms Minimiser.
 
 (** Two samples that differ at point [i] are the same sample once it is removed. *)
@@ -13,8 +13,7 @@ Qed.
 Section Removal.
 Context {Z : Type} {H : Space} (phi : Z -> H) (cost : Z -> R -> R).
 Context (m : nat) (kappa lambda : R) (A : (nat -> Z) -> H) (A' : nat -> (nat -> Z) -> H).
-Hypothesis (Reg : regularised phi cost m kappa lambda A) (Convex : convex cost)
-  (Without : minimises_without phi cost m lambda A').
+Hypothesis (Reg : regularised phi cost m kappa lambda A) (Without : minimises_without phi cost m lambda A').
 
 (** A point with zero features adds only a constant to the objective. *)
 Definition blanked i (s : nat -> Z) j : H := if Nat.eqb j i then zero else phi (s j).
@@ -34,39 +33,6 @@ Proof.
     intros j _. unfold blanked. destruct (Nat.eqb_spec j i); dots; rewrite ?Same by auto; ring. }
   rewrite !E. apply Rplus_le_compat_r, Without.
 Qed.
-
-(** As for (11), but only the point that leaves pays. *)
-Theorem regularised_removal sigma : 0 <= sigma -> (forall i s, slope_between phi cost sigma (A' i s) (A s)) ->
-  removal_stable m (loss_of phi cost A) (fun i => loss_of phi cost (A' i))
-    (sigma ^ 2 * kappa ^ 2 / (2 * INR m * lambda)).
-Proof.
-  intros S L s i z w I. pose proof Reg as (N & K & P & _). pose proof (lt_0_INR _ N).
-  pose proof (blanked_fits i s s (fun _ _ => eq_refl)) as F. split.
-  - unfold loss_of. f_equal. apply (same_fit phi cost m kappa lambda A Reg _ _ _ _ (fun j => Convex (s j)) F).
-    apply blanked_fits. intros; now apply upd_off.
-  - pose proof (fun z => loss_change phi cost m kappa lambda A Reg sigma _ _ z S (L i s)) as Change.
-    assert (Moved : norm (sub (A' i s) (A s)) <= sigma * kappa / (2 * INR m * lambda)).
-    { apply cancel_root; [nra|nra|]. eapply Rle_trans.
-      - apply (two_fits m lambda N _ _ _ _ _ _ i I (fun j => Convex (s j)) (fun j => Convex (s j))
-          (regularised_fits phi cost m kappa lambda A Reg s) F).
-        intros j J. unfold blanked. now destruct (Nat.eqb_spec j i).
-      - unfold blanked. rewrite Nat.eqb_refl. dots. specialize (Change (s i)). apply abs_iff in Change. lra. }
-    eapply Rle_trans; [apply Change|]. apply (Rmult_le_compat_l (sigma * kappa)) in Moved; [lra|nra].
-Qed.
-
-Theorem lipschitz_removal sigma : 0 <= sigma -> lipschitz cost sigma ->
-  removal_stable m (loss_of phi cost A) (fun i => loss_of phi cost (A' i))
-    (sigma ^ 2 * kappa ^ 2 / (2 * INR m * lambda)).
-Proof. intros S L. apply regularised_removal; auto. intros i s z. apply L. Qed.
-
-Theorem lipschitz_removal_loss sigma c0 i : 0 <= sigma -> lipschitz cost sigma ->
-  (forall z p, 0 <= cost z p) -> (forall z, cost z 0 <= c0) ->
-  loss_within (loss_of phi cost (A' i)) (lipschitz_loss_form c0 kappa lambda sigma).
-Proof.
-  intros S L P C0 s z.
-  apply (lipschitz_fit_loss phi cost m kappa lambda A Reg Convex sigma c0 s (blanked i s));
-    auto using blanked_features, blanked_fits.
-Qed.
 End Removal.
 
 Section Ridge.
@@ -83,7 +49,8 @@ Proof.
   pose proof Reg as (N & _ & P & _). apply lt_0_INR in N.
   replace (2 * M * _ / _) with ((2 * sqrt M) ^ 2 * kappa ^ 2 / (2 * INR m * lambda))
     by (rewrite Rpow_mult_distr, pow2_sqrt by lra; field; lra).
-  apply regularised_removal; auto using squared_convex; [lra|].
+  apply (penalised_removal _ _ _ _ _ _ _ (no_penalty _ _ _ _ _ _ Reg));
+    auto using squared_convex, no_penalty_without; [lra|].
   intros j t v. apply squared_slope; [apply W'|apply W].
 Qed.
 

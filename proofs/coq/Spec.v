@@ -100,6 +100,16 @@ Definition sub {H : Space} (f g : H) := add f (scale (-1) g).
 Definition norm {H : Space} (f : H) := sqrt (dot f f).
 Fixpoint vector_sum {H : Space} n (F : nat -> H) :=
   match n with O => zero | S k => add (vector_sum k F) (F k) end.
+Definition combination {H : Space} n (c : nat -> R) (F : nat -> H) :=
+  vector_sum n (fun i => scale (c i) (F i)).
+
+(** [towards f g t] is a share t of the way from [f] to [g]. *)
+Definition towards {H : Space} (f g : H) t := add f (scale t (sub g f)).
+Definition convex_set {H : Space} (C : H -> Prop) :=
+  forall f g t, C f -> C g -> 0 <= t <= 1 -> C (towards f g t).
+Definition convex_function {H : Space} (J : H -> R) :=
+  forall f g t, 0 <= t <= 1 -> J (towards f g t) <= J f + t * (J g - J f).
+Definition nonexpansive {H : Space} (P : H -> H) := forall f g, norm (sub (P g) (P f)) <= norm (sub g f).
 
 (** ** Regularised learners
 
@@ -125,6 +135,27 @@ Definition minimises_without m lambda (A' : nat -> (nat -> Z) -> H) :=
 Definition convex :=
   forall z p q t, 0 <= t <= 1 -> cost z (p + t * (q - p)) <= cost z p + t * (cost z q - cost z p).
 Definition lipschitz sigma := forall z p q, Rabs (cost z p - cost z q) <= sigma * Rabs (p - q).
+
+(** The same learners, with a further penalty [extra] that is convex, not negative, and zero at zero. *)
+Definition penalised m kappa lambda (extra : H -> R) (A : (nat -> Z) -> H) :=
+  (0 < m)%nat /\ 0 < kappa /\ 0 < lambda /\ (forall z, dot (phi z) (phi z) <= kappa ^ 2) /\
+  (convex_function extra /\ (forall f, 0 <= extra f) /\ extra zero = 0) /\
+  forall s f, objective m lambda s (A s) + extra (A s) <= objective m lambda s f + extra f.
+Definition penalised_without m lambda (extra : H -> R) (A' : nat -> (nat -> Z) -> H) := forall i s f,
+  objective_without m lambda i s (A' i s) + extra (A' i s) <= objective_without m lambda i s f + extra f.
+
+(** [a z p] is the slope of a tangent at [p] that lies below the cost. *)
+Definition tangents (a : Z -> R -> R) := forall z p q, cost z p + a z p * (q - p) <= cost z q.
+Definition nonnegative := forall z p, 0 <= cost z p.
+Definition slope_within r sigma := forall z p q,
+  Rabs p <= r -> Rabs q <= r -> Rabs (cost z p - cost z q) <= sigma * Rabs (p - q).
+
+(** Three reasons why no fit's norm exceeds n: the cost of predicting 0, how hard the cost pulls a prediction
+    outwards, or its slope at 0. *)
+Definition keeps_norm kappa lambda n :=
+  (exists c, 0 <= c /\ nonnegative /\ (forall z, cost z 0 <= c) /\ norm_by_pull lambda c <= n) \/
+  (exists a w, 0 <= w /\ tangents a /\ (forall z p, - p * a z p <= w) /\ norm_by_pull lambda w <= n) \/
+  (exists s, 0 <= s /\ (forall z p, cost z 0 - s * Rabs p <= cost z p) /\ norm_by_slope kappa lambda s <= n).
 End Regularised.
 
 (** The costs of ridge, svm, svr and logistic, for labels [y]. *)
@@ -158,6 +189,121 @@ Fixpoint sgd_mean T (s : nat -> Z) (value : H -> R) : R := match T with
   | S k => sgd_mean k s (fun f => / INR m * sum m (fun i => value (step_on k (s i) f)))
   end.
 End Descent.
+
+(** ** Update rules
+
+    The state is a family of vectors, of which number 0 is the weights. The others may hold the previous
+    weights, or a momentum. A [rule] makes one vector of the next state. *)
+Inductive rule (H : Space) :=
+  | Old (j : nat)                                                (* vector j of the present state *)
+  | Mix (a b : R) (u v : rule H)                                 (* a u + b v *)
+  | Step (n : nat) (a x : nat -> R) (b : R) (u : nat -> rule H)  (* sum a_i u_i - b grad(sum x_i u_i) *)
+  | Map (P : H -> H) (u : rule H).                               (* P(u), such as a projection *)
+Arguments Old {H}. Arguments Mix {H}. Arguments Step {H}. Arguments Map {H}.
+(** P(a w - b grad(w)) *)
+Definition plain_rule {H : Space} (P : H -> H) a b :=
+  Map P (Step 1 (fun _ => a) (fun _ => 1) b (fun _ => Old 0)).
+
+(** The output is the last of the T iterates, or their average. [of_output] does the same to numbers. *)
+Inductive iterate := Last | Average.
+Definition output {H : Space} which T (w : nat -> H) :=
+  match which with Last => w T | Average => combination T (fun _ => / INR T) (fun k => w (S k)) end.
+Definition of_output which T (d : nat -> R) :=
+  match which with Last => d T | Average => / INR T * sum T (fun k => d (S k)) end.
+
+(** Point j has the share [share j] of a batch. In epochs, step k takes the point [order k] alone, and no
+    point comes twice in an epoch of m steps. *)
+Definition batch m (share : nat -> R) := (forall j, 0 <= share j) /\ sum m share = 1.
+Definition full m (_ : nat) := / INR m.
+Definition only (i j : nat) : R := if Nat.eqb j i then 1 else 0.
+Definition omit i (share : nat -> R) j := if Nat.eqb j i then 0 else share j.
+Definition in_epochs m (order : nat -> nat) :=
+  forall k, (order k < m)%nat /\ forall k', Nat.div k' m = Nat.div k m -> order k' = order k -> k' = k.
+
+Section Iteration.
+Context {Z : Type} {H : Space} (loss : H -> Z -> R) (grad : H -> Z -> H) (inside : H -> Prop) (L : R).
+
+(** The classes of losses. Gradients have norms of at most L on the convex set [inside], which may be the
+    whole space. The curvature lies in [gamma, s]; or else the loss is convex, and [grad] is any
+    subgradient. *)
+Definition bounded_gradients := 0 <= L /\ convex_set inside /\ forall f z, inside f -> norm (grad f z) <= L.
+Definition over_tangent z f g := loss g z - loss f z - dot (grad f z) (sub g f).
+Definition curvature_in gamma s := gamma <= s /\
+  forall z f g, gamma / 2 * norm (sub g f) ^ 2 <= over_tangent z f g <= s / 2 * norm (sub g f) ^ 2.
+Definition subgradients := forall z f g, 0 <= over_tangent z f g.
+
+(** Step k makes vector j by the rule [update k j], on the batch [shares k]. Neither the rules nor the start
+    depend on the sample. [G] is the batch's gradient, which does not read a point that has no share. *)
+Context (m : nat) (update : nat -> nat -> rule H) (start : nat -> H) (which : iterate) (T : nat).
+
+Definition batch_gradient share (s : nat -> Z) f :=
+  vector_sum m (fun j => if Req_EM_T (share j) 0 then zero else scale (share j) (grad f (s j))).
+Definition gradient_step (G : H -> H) n a x b u := sub (combination n a u) (scale b (G (combination n x u))).
+Fixpoint value G (state : nat -> H) (r : rule H) : H := match r with
+  | Old j => state j
+  | Mix a b u v => add (scale a (value G state u)) (scale b (value G state v))
+  | Step n a x b u => gradient_step G n a x b (fun i => value G state (u i))
+  | Map P u => P (value G state u)
+  end.
+Fixpoint state_after shares s k : nat -> H := match k with
+  | O => start
+  | S k => fun j => value (batch_gradient (shares k) s) (state_after shares s k) (update k j)
+  end.
+Definition trained shares s := output which T (fun k => state_after shares s k O).
+
+(** Every map is nonexpansive. Every gradient is taken [inside], and the output lies there too. *)
+Fixpoint allowed G state (r : rule H) : Prop := match r with
+  | Old _ => True
+  | Mix _ _ u v => allowed G state u /\ allowed G state v
+  | Step n _ x _ u =>
+    (forall i, allowed G state (u i)) /\ inside (combination n x (fun i => value G state (u i)))
+  | Map P u => allowed G state u /\ nonexpansive P
+  end.
+Definition stays_inside := forall shares s, inside (trained shares s) /\
+  forall k j, allowed (batch_gradient (shares k) s) (state_after shares s k) (update k j).
+
+(** The recurrence. If two runs' vectors j are within [d j], and the changed point has the share [h] of the
+    batch, then their values of a rule are within [apart]. *)
+Context (gamma s : R).
+Definition one_step n a x b d h :=
+  sum n (fun i => step_factor (a i) (b * x i) gamma s * d i) + step_push L b h.
+Fixpoint apart (d : nat -> R) h (r : rule H) : R := match r with
+  | Old j => d j
+  | Mix a b u v => Rabs a * apart d h u + Rabs b * apart d h v
+  | Step n a x b u => one_step n a x b (fun i => apart d h (u i)) h
+  | Map _ u => apart d h u
+  end.
+Definition dominates (h : nat -> R) (d : nat -> nat -> R) :=
+  forall j, 0 <= d O j /\ forall k, (k < T)%nat -> apart (d k) (h k) (update k j) <= d (S k) j.
+
+(** Any sequence that dominates the recurrence gives a beta, for each kind of batch. After k steps the runs
+    may have parted by a further [drift k], which is zero for smooth losses. *)
+Context (drift : nat -> R).
+Definition beta_of distance := L * (of_output which T drift + distance).
+Definition final (d : nat -> nat -> R) := of_output which T (fun k => d k O).
+
+(** A removal leaves out the point's term and keeps the factor 1 / m. It counts as half a replacement. *)
+Definition stable_in_full := let l share s := loss (trained (fun _ => share) s) in forall d,
+  (dominates (fun _ => / INR m) d -> stable m (l (full m)) (beta_of (final d))) /\
+  (dominates (fun _ => / INR m / 2) d ->
+     removal_stable m (l (full m)) (fun i => l (omit i (full m))) (beta_of (final d))).
+
+(** Random batches may have any size and any joint law, so long as each point's mean share is 1 / m. *)
+Definition stable_at_random := forall Seed (K : Funs Seed) (E : Mean K) shares d,
+  (forall seed k, batch m (shares seed k)) ->
+  (forall k j, (j < m)%nat ->
+     ok K (fun seed => shares seed k j) /\ E (fun seed => shares seed k j) = / INR m) ->
+  (forall s z, ok K (fun seed => loss (trained (shares seed) s) z)) -> dominates (fun _ => / INR m) d ->
+  stable m (fun s z => E (fun seed => loss (trained (shares seed) s) z)) (beta_of (final d)).
+
+(** [worst e] bounds the effect on the output of meeting the changed point once, at any step of epoch e. *)
+Definition stable_in_epochs := forall order epochs (d : nat -> nat -> nat -> R) worst,
+  in_epochs m order -> (T <= epochs * m)%nat -> (forall e, 0 <= worst e) ->
+  (forall k, (k < T)%nat -> dominates (only k) (d k) /\ final (d k) <= worst (Nat.div k m)) ->
+  stable m (fun s => loss (trained (fun k => only (order k)) s)) (beta_of (sum epochs worst)).
+
+Definition stable_for_all_batches := stable_in_full /\ stable_at_random /\ stable_in_epochs.
+End Iteration.
 
 (** ** Progressive validation
 
@@ -282,6 +428,110 @@ Definition sgd_statement := forall Z (H : Space) loss grad start step m L smooth
   stable m (fun s z => sgd_mean grad start step m T s (fun f => loss f z))
     (sgd_in_expectation L (INR T) eta (INR m)).
 
+(** ** The lemma on minimisers
+
+    What it concludes, for the fit and for each fit with a point removed: a norm of at most n, predictions
+    within the reach kappa n, a loss in [0, M], how far the fit moves, which is (11), and both kinds of
+    beta. *)
+Definition minimiser_conclusion {Z} {H : Space} (phi : Z -> H) cost m kappa lambda extra A n sigma M :=
+  let loss := loss_of phi cost in let at_m formula := formula kappa lambda (INR m) sigma in
+  let small (F : (nat -> Z) -> H) :=
+    loss_within (loss F) M /\ forall s z, norm (F s) <= n /\ Rabs (dot (F s) (phi z)) <= kappa * n in
+  small A /\ stable m (loss A) (at_m minimiser_replace_one) /\
+  (forall s i z, (i < m)%nat -> norm (sub (A (upd s i z)) (A s)) <= at_m move_replace_one) /\
+  forall A', penalised_without phi cost m lambda extra A' ->
+    (forall i, small (A' i)) /\
+    removal_stable m (loss A) (fun i => loss (A' i)) (at_m minimiser_remove_one) /\
+    forall s i, (i < m)%nat -> norm (sub (A' i s) (A s)) <= at_m move_remove_one.
+
+(** The cost is any convex one that is not negative. Only its slope within the reach r matters. *)
+Definition minimiser_statement := forall Z (H : Space) (phi : Z -> H) cost m kappa lambda extra A n sigma M,
+  let r := kappa * n in
+  penalised phi cost m kappa lambda extra A -> convex cost -> nonnegative cost ->
+  keeps_norm cost kappa lambda n -> 0 <= sigma -> slope_within cost r sigma ->
+  (forall z, cost z (- r) <= M /\ cost z r <= M) ->
+  minimiser_conclusion phi cost m kappa lambda extra A n sigma M.
+
+(** The same, from the inequalities that stabsym checks for a loss. The slope rises, so its ends suffice. *)
+Definition minimiser_tangents_statement :=
+  forall Z (H : Space) (phi : Z -> H) cost m kappa lambda extra A a w s sigma M,
+  let n := Rmin (norm_by_pull lambda w) (norm_by_slope kappa lambda s) in let r := kappa * n in
+  penalised phi cost m kappa lambda extra A -> tangents cost a -> nonnegative cost ->
+  0 <= w -> 0 <= s -> 0 <= sigma -> (forall z p, - p * a z p <= w) -> (forall z, Rabs (a z 0) <= s) ->
+  (forall z, - sigma <= a z (- r) /\ a z r <= sigma) -> (forall z, cost z (- r) <= M /\ cost z r <= M) ->
+  minimiser_conclusion phi cost m kappa lambda extra A n sigma M.
+
+(** Such a learner reads only the first m points. *)
+Definition minimiser_learner_statement := forall Z (D : Dist Z) (H : Space) phi cost m kappa lambda extra A,
+  let l := loss_of (H := H) phi cost A in
+  penalised phi cost m kappa lambda extra A -> convex cost -> ok (Kn D) (fun s => l s (s m)) -> learner D m l.
+
+(** With no further penalty, it is also the learner of a cost whose slope is at most sigma everywhere, and has
+    the same loss. So it has each of the [machine_bounds] below. *)
+Definition minimiser_lipschitz_statement := forall Z (H : Space) (phi : Z -> H) cost m kappa lambda A n sigma,
+  regularised phi cost m kappa lambda A -> convex cost -> keeps_norm cost kappa lambda n -> 0 < n ->
+  0 <= sigma -> slope_within cost (kappa * n) sigma ->
+  exists cost', convex cost' /\ lipschitz cost' sigma /\ regularised phi cost' m kappa lambda A /\
+    loss_of phi cost' A = loss_of phi cost A.
+
+(** ** The lemma on two runs *)
+
+(** One step. [G] is a batch's gradient, and [G'] the same with point i replaced or removed. *)
+Definition two_runs_statement :=
+  forall Z (H : Space) loss (grad : H -> Z -> H) inside L m share sample i G' h,
+  let G := batch_gradient grad m share sample in
+  bounded_gradients grad inside L -> batch m share -> (i < m)%nat ->
+  (exists z, G' = batch_gradient grad m share (upd sample i z) /\ h = share i) \/
+  (G' = batch_gradient grad m (omit i share) sample /\ h = share i / 2) ->
+  (forall n a x b u u', inside (combination n x u) -> inside (combination n x u') ->
+     let d j := norm (sub (u' j) (u j)) in
+     let after := norm (sub (gradient_step G' n a x b u') (gradient_step G n a x b u)) in
+     after <= one_step L 0 0 n a x b d 1 /\
+     forall gamma s, curvature_in loss grad gamma s -> after <= one_step L gamma s n a x b d h) /\
+  forall a b f g, subgradients loss grad -> inside f -> inside g -> 0 <= a -> 0 <= b ->
+    norm (sub (sub (scale a g) (scale b (G' g))) (sub (scale a f) (scale b (G f)))) ^ 2
+    <= rough_square L a b (norm (sub g f)) h.
+
+(** The last holds for a bound D on the root mean square, if the share is independent of the distance. *)
+Definition root_mean_square_statement := forall Seed (K : Funs Seed) (E : Mean K) L a b d h d' D,
+  ok K d -> ok K h -> ok K d' -> 0 <= L -> 0 <= a -> 0 <= b -> 0 <= D -> 0 <= E h ->
+  (forall seed, d' seed ^ 2 <= rough_square L a b (d seed) (h seed)) ->
+  E (fun seed => d seed * h seed) = E d * E h -> E (fun seed => d seed ^ 2) <= D ^ 2 ->
+  E d <= D /\ E (fun seed => d' seed ^ 2) <= rough_square L a b D (E h).
+
+(** The proximal map of a convex J, on a convex set, does not expand. With J = 0 it is the projection. *)
+Definition proximal_statement := forall (H : Space) (C : H -> Prop) J P, convex_set C -> convex_function J ->
+  let cost x y := J y + norm (sub y x) ^ 2 / 2 in
+  (forall x, C (P x) /\ forall y, C y -> cost x (P x) <= cost x y) -> nonexpansive P.
+
+(** Any rule, on smooth losses: convex if gamma = 0, strongly convex if gamma > 0, and any if gamma = - s. *)
+Definition iteration_statement := forall Z (H : Space) loss grad inside L m update start which T gamma s,
+  bounded_gradients (Z := Z) (H := H) grad inside L -> curvature_in loss grad gamma s ->
+  stays_inside grad inside m update start which T ->
+  stable_for_all_batches loss grad L m update start which T gamma s (fun _ => 0).
+
+(** Plain steps, on convex losses that need not be smooth. The recurrence is that for linear losses, and the
+    runs drift apart besides: by 2 L sqrt (sum of b^2), if a = 1. *)
+Definition non_smooth_statement := forall Z (H : Space) loss grad inside L m P a b start which T drift,
+  let update k (_ : nat) := plain_rule (P k) (a k) (b k) in
+  bounded_gradients (Z := Z) (H := H) grad inside L -> subgradients loss grad ->
+  stays_inside grad inside m update start which T -> (forall k, 0 <= drift k) ->
+  (forall k, (k < T)%nat ->
+     0 <= a k /\ 0 <= b k /\ (a k * drift k) ^ 2 + (2 * L * b k) ^ 2 <= drift (S k) ^ 2) ->
+  stable_for_all_batches loss grad L m update start which T 0 0 drift.
+
+(** Any rule, on such losses, with any batches: take the whole batch to differ at every step. *)
+Definition any_rule_statement := forall Z (H : Space) loss grad inside L m update start which T shares d,
+  bounded_gradients (Z := Z) (H := H) grad inside L -> subgradients loss grad ->
+  stays_inside grad inside m update start which T -> (forall k, batch m (shares k)) ->
+  dominates L update T 0 0 (fun _ => 1) d ->
+  stable m (fun s => loss (trained grad m update start which T shares s)) (L * final which T d).
+
+(** A run reads only the first m points. *)
+Definition iteration_learner_statement := forall Z (H : Space) grad m update start which T shares s i (z : Z),
+  let model := trained (H := H) grad m update start which T shares in
+  (m <= i)%nat -> model (upd s i z) = model s.
+
 (** ** Bounds for one learner, with its formulas put in
 
     The sharper bounds use how far the model moves, and not beta alone. The learner is ridge with any M,
@@ -401,6 +651,36 @@ Definition descends_statement := forall Z (x y : Z -> R) m T,
     (forall z p, Rabs (p - y z) <= 1 -> cost z p = squared y z p / 2) /\ lipschitz cost 1 /\
     gentle (fun f z => cost z (dot f (phi z))) grad (fun _ => 1) m 1 1 1 /\
     loss_within (loss_of phi cost (descent grad zero (fun _ => 1) m T)) (INR T + 1).
+
+(** The lemma on minimisers applies to the elastic net on one feature, whose cost is not Lipschitz. *)
+Definition elastic_net_statement := forall Z (x y : Z -> R) m kappa lambda mu,
+  (0 < m)%nat -> 0 < kappa -> 0 < lambda -> 0 <= mu -> labels_within x kappa -> labels_within y 1 ->
+  let n := Rmin (norm_by_pull lambda (/ 2)) (norm_by_slope kappa lambda 2) in let r := kappa * n in
+  exists (H : Space) (phi : Z -> H) A A', let extra f := mu * norm f in
+    (forall z w, dot (phi z) (phi w) = x z * x w) /\
+    penalised phi (squared y) m kappa lambda extra A /\ penalised_without phi (squared y) m lambda extra A' /\
+    minimiser_conclusion phi (squared y) m kappa lambda extra A n (2 * (1 + r)) ((1 + r) ^ 2).
+
+(** Each class of losses has a member, for a weight that is projected onto [-1, 1]: the loss c (w - y)^2 / 2,
+    for c of either sign, and the loss |w - y|. Every plain rule stays there. *)
+Definition classes_statement := forall Z (y : Z -> R), labels_within y 1 ->
+  exists (H : Space) (unit : H) inside P,
+    dot unit unit = 1 /\ (forall f, inside f <-> Rabs (dot f unit) <= 1) /\
+    (forall c gamma s, gamma <= c <= s -> exists grad, bounded_gradients grad inside (2 * Rabs c) /\
+       curvature_in (fun f z => c * (dot f unit - y z) ^ 2 / 2) grad gamma s) /\
+    (exists grad, bounded_gradients grad inside 1 /\
+       subgradients (fun f z => Rabs (dot f unit - y z)) grad) /\
+    forall (grad : H -> Z -> H) m a b which T, (0 < T)%nat ->
+      stays_inside grad inside m (fun k _ => plain_rule P (a k) (b k)) (fun _ => zero) which T.
+
+(** Every recurrence has a solution. There are epochs, and a uniform draw gives the mean share 1 / m. *)
+Definition batches_statement :=
+  (forall (H : Space) L (update : nat -> nat -> rule H) T gamma s h,
+     exists d, dominates L update T gamma s h d) /\
+  forall m, (0 < m)%nat -> in_epochs m (fun k => Nat.modulo k m) /\
+    exists (K : Funs nat) (E : Mean K), let share seed := only (Nat.modulo seed m) in
+      (forall f, ok K f) /\ (forall seed, batch m (share seed)) /\
+      forall j, (j < m)%nat -> E (fun seed => share seed j) = / INR m.
 
 (** A formula that is too small is not a bound. *)
 Definition falsifiable_statement := ~ bounds id (fun M _ _ _ => M / 4).

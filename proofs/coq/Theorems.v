@@ -1,6 +1,7 @@
 (** * Every statement of Spec.v, proved: the closed form's theorem, then its bridge to the printed formula *)
 Require Import Bridge Costs Descent Instances Midpoint Progressive Removal Rival.
-Require Import HuberDescent KernelDescent LocalisedVariance RidgeLocal RidgeMoments.
+Require Import Examples Extension HuberDescent Iteration KernelDescent LocalisedVariance RidgeLocal
+  RidgeMoments.
 
 (** ** The paper's steps. Any point [z] shows that M and beta are not negative. *)
 Lemma within_sign {Z} (l : (nat -> Z) -> Z -> R) M : loss_within l M -> Z -> 0 <= M.
@@ -95,7 +96,7 @@ Proof.
   apply Rle_trans with beta; [|apply expectation_bridge]; lra.
 Qed.
 
-(** ** The learners *)
+(** ** A larger beta or M holds too *)
 Section Weaken.
 Context {Z : Type} (m : nat) (l : (nat -> Z) -> Z -> R) (a b : R) (Larger : Z -> a <= b).
 
@@ -107,6 +108,85 @@ Lemma within_weaken : loss_within l a -> loss_within l b.
 Proof. intros Within s z. specialize (Within s z). specialize (Larger z). lra. Qed.
 End Weaken.
 
+(** ** The lemma on minimisers *)
+Lemma keeps_restrains {Z} (cost : Z -> R -> R) kappa lambda n : 0 < kappa -> 0 < lambda -> convex cost ->
+  keeps_norm cost kappa lambda n -> restrains cost kappa lambda n.
+Proof.
+  intros K P Convex [(c & C & ? & ? & ?)|[(a & w & W & ? & ? & ?)|(s & S & ? & ?)]].
+  - apply restrains_by_zero with (c := c); eauto using Rle_trans, pull_bridge.
+  - apply restrains_by_pull with (a := a) (w := w); eauto using Rle_trans, pull_bridge.
+  - apply restrains_by_slope with (s := s); eauto using Rle_trans, slope_bridge.
+Qed.
+
+Theorem minimiser_proved : minimiser_statement.
+Proof.
+  intros Z H phi cost m kappa lambda extra A n sigma M r Pen Convex Positive Keeps S Slope Ends.
+  pose proof Pen as (N%lt_0_INR & K & P & _). apply keeps_restrains in Keeps; auto.
+  pose proof (fun i s f z => least_reach _ _ _ _ _ _ _ Pen n i s f z Keeps) as Reach.
+  pose proof (whole_least _ _ _ _ _ _ _ Pen) as Whole.
+  destruct minimiser_bridge with (kappa := kappa) (lambda := lambda) (m := INR m) (sigma := sigma); auto.
+  destruct move_bridge with (kappa := kappa) (lambda := lambda) (m := INR m) (sigma := sigma); auto.
+  assert (Small : forall i F, (forall s, least phi cost m lambda extra i s (F s)) ->
+    loss_within (loss_of phi cost F) M /\ forall s z, norm (F s) <= n /\ Rabs (dot (F s) (phi z)) <= r).
+  { intros i F Least. repeat split; [apply Positive| |eapply least_norm|]; eauto.
+    apply (largest_at_the_ends (cost z) r); eauto. exact (Convex z). }
+  assert (Between : forall i s f t, least phi cost m lambda extra i s f ->
+    slope_between phi cost sigma f (A t)).
+  { intros i s f t Least z. apply Slope; eauto. }
+  split; [eauto|]. split; [|split; [|intros A' Without; split; [|split]]]; intros.
+  - eapply stable_weaken; [|eapply penalised_stable]; eauto.
+  - eapply Rle_trans; [eapply model_change|]; eauto.
+  - exact (Small i (A' i) (Without i)).
+  - eapply removal_weaken; [|eapply penalised_removal]; eauto. intros i s.
+    exact (Between i s _ s (Without i s)).
+  - eapply Rle_trans; [eapply removal_change;
+    [eauto..|exact (Without i s)|exact (Between i s _ s (Without i s))]|
+    assumption].
+Qed.
+
+Theorem minimiser_tangents_proved : minimiser_tangents_statement.
+Proof.
+  intros Z H phi cost m kappa lambda extra A a w s sigma M n r Pen Below Positive W S Sigma Pull Start;
+    intros.
+  apply minimiser_proved; eauto using tangents_convex, tangents_slope. unfold n. apply Rmin_case; right.
+  - left. exists a, w. auto using Rle_refl.
+  - right. exists s. repeat split; auto using Rle_refl. intros z p. generalize (Below z 0 p), (Start z).
+    rewrite abs_iff. unfold Rabs; destruct Rcase_abs; nra.
+Qed.
+
+Theorem minimiser_learner_proved : minimiser_learner_statement.
+Proof. red; intros. eapply penalised_learner; eauto. Qed.
+
+Theorem minimiser_lipschitz_proved : minimiser_lipschitz_statement.
+Proof.
+  intros Z H phi cost m kappa lambda A n sigma Reg Convex Keeps; intros. pose proof Reg as (_ & K & P & _).
+  exists (extended cost (kappa * n) sigma). apply extension; auto using keeps_restrains.
+Qed.
+
+(** ** The lemma on two runs *)
+Theorem two_runs_proved : two_runs_statement.
+Proof. exact two_runs. Qed.
+Theorem root_mean_square_proved : root_mean_square_statement.
+Proof. exact root_mean_square. Qed.
+Theorem proximal_proved : proximal_statement.
+Proof. exact proximal_nonexpansive. Qed.
+
+Theorem iteration_proved : iteration_statement.
+Proof.
+  red; intros. apply (all_batches _ _ inside); eauto using smooth_lipschitz. intros.
+  eapply smooth_path; eauto.
+Qed.
+Theorem non_smooth_proved : non_smooth_statement.
+Proof.
+  red; intros. apply (all_batches _ _ inside); eauto using convex_lipschitz.
+  intros. eapply rough_path with (P := P) (a := a) (b := b); eauto.
+Qed.
+Theorem any_rule_proved : any_rule_statement.
+Proof. red; intros. eapply any_rule; eauto. Qed.
+Theorem iteration_learner_proved : iteration_learner_statement.
+Proof. exact iteration_later. Qed.
+
+(** ** The built-in learners *)
 Theorem regularised_learner_proved : regularised_learner_statement.
 Proof.
   red; intros. split; [now apply (regularised_symmetric phi cost m kappa lambda)|].
@@ -134,9 +214,10 @@ Proof.
   intros Bridge Z H phi cost m kappa lambda sigma A loss Reg Convex Lipschitz S.
   pose proof Reg as (N%lt_0_INR & K & P & _).
   destruct (Bridge kappa lambda sigma K P S _ N) as (Replace & Remove).
-  apply Rlt_le in S. split; intros.
-  - now apply (stable_weaken _ _ _ _ (fun _ => Replace)), lipschitz_stable.
-  - now apply (removal_weaken _ _ _ _ (fun _ => Remove)), lipschitz_removal.
+  apply Rlt_le in S. apply no_penalty in Reg. split; [|intros A' Without%no_penalty_without].
+  - eapply (stable_weaken _ _ _ _ (fun _ => Replace)), penalised_stable; eauto. intros s t z. apply Lipschitz.
+  - eapply (removal_weaken _ _ _ _ (fun _ => Remove)), penalised_removal; eauto. intros i s z.
+    apply Lipschitz.
 Qed.
 
 Lemma machine_bounded {Z} (cost : Z -> R -> R) sigma c0 M : 0 <= sigma -> tame cost sigma c0 ->
@@ -145,10 +226,10 @@ Lemma machine_bounded {Z} (cost : Z -> R -> R) sigma c0 M : 0 <= sigma -> tame c
   machine_loss cost sigma M.
 Proof.
   intros S (Convex & Lipschitz & Positive & Zero) Bridge. do 2 (split; [assumption|]).
-  intros H phi m kappa lambda A Reg. pose proof Reg as (_ & K & P & _).
+  intros H phi m kappa lambda A Reg%no_penalty. pose proof Reg as (_ & K & P & _).
   split; intros; apply (within_weaken _ _ _ (fun _ => Bridge kappa lambda K P)).
-  - now apply (lipschitz_loss phi cost m).
-  - now apply (lipschitz_removal_loss phi cost m kappa lambda A).
+  - intro s. eapply lipschitz_loss; eauto using whole_least.
+  - intro s. eapply lipschitz_loss with (i := i) (s := s); eauto. intro g. now apply no_penalty_without.
 Qed.
 
 Theorem svm_proved : svm_statement.
@@ -433,6 +514,31 @@ Proof.
   exists Line, x, (fun z p => huber (p - y z)). eexists. split; [reflexivity|].
   split; [intros z p; apply huber_near|eauto].
 Qed.
+
+Theorem elastic_net_proved : elastic_net_statement.
+Proof.
+  intros Z x y m kappa lambda mu N K P Mu X Y n r.
+  destruct (elastic_net x y m kappa lambda mu N K P Mu X) as (A & A' & Pen & Without).
+  exists Line, x, A, A'. split; [reflexivity|]. do 2 (split; [assumption|]).
+  assert (Labels : forall z, -1 <= y z <= 1) by (intro; generalize (Y z); rewrite abs_iff; lra).
+  assert (Reach : 0 <= r).
+  { apply Rmult_le_pos, Rmin_glb;
+    [lra|eapply Rle_trans; [|apply pull_bridge]|eapply Rle_trans; [|apply slope_bridge]];
+      positive. }
+  apply minimiser_tangents_proved with (a := fun z p => 2 * (p - y z)); auto; try lra; fold n r;
+    intro z; specialize (Labels z); unfold squared.
+  - intros p q. generalize (pow2_ge_0 (p - q)). lra.
+  - intro. positive.
+  - intro p. generalize (pow2_ge_0 (2 * p - y z)). nra.
+  - apply abs_iff. lra.
+  - lra.
+  - nra.
+Qed.
+
+Theorem classes_proved : classes_statement.
+Proof. exact classes_on_a_line. Qed.
+Theorem batches_proved : batches_statement.
+Proof. exact batches_exist. Qed.
 
 Theorem falsifiable_proved : falsifiable_statement.
 Proof.

@@ -17,7 +17,10 @@ from stabsym.proof.coq import FORMULAS, CoqTheorem, build, definition, sources
 from stabsym.proof.derivation import Derivation
 from stabsym.proof.digests import conclusion_digest, digest
 from stabsym.theory.kinds import Gap, Stability
+from stabsym.theory.lemmas import two_runs
 from stabsym.theory.lemmas.betting import CHARGE
+from stabsym.theory.lemmas.minimiser import norm_by_pull, norm_by_slope
+from stabsym.theory.lemmas.regularization import loss_change, norm_change
 from stabsym.theory.library import Library
 from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import PENALTY
@@ -48,10 +51,11 @@ class Formula:
 
 
 def formulas(library: Library) -> list[Formula]:
-    """List every formula that Coq proves. The first two are terms that belong to no record."""
+    """List every formula that Coq proves. The first few belong to no record."""
     found = [
         Formula("penalty", CoqTheorem("optimum", "N lambda"), PENALTY, PENALTY),
         Formula("progressive_charge", CoqTheorem("progressive", "b c x"), CHARGE.rewrite(sp.log), CHARGE),
+        *_of_general_lemmas(),
     ]
     for each in library.derivations.values():
         found += [Formula(_coq(each.name, "bound"), each.coq, each.conclusion.gts, each)] if each.coq else []
@@ -101,6 +105,23 @@ def _derivations(formula: Formula) -> list[Derivation]:
         recalled = (step.lemma for step in proved.link.steps if step.lemma) if proved.link else ()
         return [each for each in recalled if each.conclusion.gts == formula.body]
     return [proved] if isinstance(proved, Derivation) else []
+
+
+def _of_general_lemmas() -> Iterator[Formula]:
+    """List the constants of the two lemmas that derive a learner from its algorithm.
+
+    They prove no record, since Coq does not check that a given loss or rule meets a lemma's hypotheses.
+    """
+    w, s, sigma = sp.symbols("w s sigma", nonnegative=True)
+    yield Formula("norm_by_pull", CoqTheorem("minimiser", "lambda w"), norm_by_pull(w))
+    yield Formula("norm_by_slope", CoqTheorem("minimiser", "kappa lambda s"), norm_by_slope(s))
+    theorem = CoqTheorem("minimiser", "kappa lambda m sigma")
+    for kind in (Stability.REPLACE_ONE, Stability.REMOVE_ONE):
+        yield Formula(_coq("move", kind), theorem, norm_change(sigma, kind))
+        yield Formula(_coq("minimiser", kind), theorem, loss_change(sigma, kind))
+    yield Formula("step_factor", CoqTheorem("two_runs", "a b gamma s"), two_runs.FACTOR)
+    yield Formula("step_push", CoqTheorem("two_runs", "L b h"), two_runs.PUSH)
+    yield Formula("rough_square", CoqTheorem("two_runs", "L a b d h"), two_runs.ROUGH_SQUARE)
 
 
 def _of_learner(learner: Learner, theorem: CoqTheorem) -> Formula:
