@@ -193,7 +193,7 @@ def test_a_constant_changed_in_the_source_fails_to_compile(program, tmp_path):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     result = json.loads(run.stdout)
     assert (run.returncode, result["derivations"][0]["status"]) == (1, "proved")
-    assert "eq11_bridge" in result["coq"]["reason"]
+    assert "move_bridge" in result["coq"]["reason"]
     assert {"ridge-replace-one", "eq9"} <= set(result["coq"]["left_out"])
 
 
