@@ -90,6 +90,7 @@ def own_theory(library: Library, proofs: Proofs, verification: Verification) -> 
     records: list[Bound | Learner] = [*library.bounds.values(), *library.learners.values()]
     claims = claims_about(library).keys() - claims_about(builtin()).keys()
     derivations = library.derivations.keys() - builtin().derivations.keys()
+    own = (each for each in proofs.derivations if each.derivation.name in derivations)
     return OwnTheory(
         tuple(
             OwnRecord(record, standing(library.statements_of(record)).trust, _size(record, library))
@@ -97,7 +98,7 @@ def own_theory(library: Library, proofs: Proofs, verification: Verification) -> 
             if not builtin().holds(record)
         ),
         tuple(each for each in verification.claims if each.name in claims),
-        tuple(each for each in proofs.derivations if each.derivation.name in derivations),
+        tuple(each for each in own if not (each.derivation.routine and each.holds)),
     )
 
 
