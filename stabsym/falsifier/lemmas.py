@@ -4,6 +4,7 @@ Like `measurements`, whose rules the functions here follow, this module loads no
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import sympy as sp
 
@@ -36,7 +37,7 @@ from stabsym.theory.lemmas import differences, leave_one_out, moments
 from stabsym.theory.lemmas.geometry import CAPACITY, SHIFT, SPREAD
 from stabsym.theory.lemmas.regularization import POINT_BOUND
 from stabsym.theory.losses import LOSSES
-from stabsym.theory.quantities import M, alpha, lam, m
+from stabsym.theory.quantities import M, Quantity, alpha, lam, m
 from stabsym.theory.records import Learner
 
 gamma, gamma_fewer = sp.symbols("gamma gamma_fewer", positive=True)
@@ -174,12 +175,20 @@ def geometry_claims(learners: Sequence[Learner]) -> Iterator[Claim]:
             Distribution, left, symbols=symbols, error=error, squared=squared, fits=6, all_outputs=True
         )
         subjects = tuple(
-            subject_of(learner, Stability.REPLACE_ONE, [quantity])
+            subject
             for learner in learners
             if isinstance(learner.fit, KnownFit) and quantity.name in learner.provides
+            for subject in _for_each_formula(learner, quantity)
         )
         if subjects:
             yield Claim(quantity.name, statement, measurement, quantity.symbol, subjects)
+
+
+def _for_each_formula(learner: Learner, quantity: Quantity) -> Iterator[Subject]:
+    """Yield the learner with M as measured, and also with its own M if that gives a sharper formula."""
+    yield (subject := subject_of(learner, Stability.REPLACE_ONE, [quantity]))
+    if quantity.name in learner.sharper:
+        yield replace(subject, given_loss=subject.definitions)
 
 
 # The certificate's theorems, about ridge with its predictions clipped and with a pilot sample.

@@ -105,13 +105,8 @@ class Script:
         parts = ["\n".join(sorted(imports)), f"mp.dps = {mp.dps}", *ours.definitions]
         if foreign := [name for name, function in self._functions.items() if not _is_ours(function)]:
             # A user's names stay inside one function, where they cannot clash with ours.
-            body = [
-                *theirs.imports,
-                *theirs.definitions,
-                f"return {', '.join(map(spelt.__getitem__, foreign))}",
-            ]
-            indented = textwrap.indent("\n".join(body), "    ")
-            parts += [f"def yours():\n{indented}", f"{', '.join(foreign)} = yours()"]
+            yours = theirs.scope("yours", ", ".join(map(spelt.__getitem__, foreign)))
+            parts += [yours, f"{', '.join(foreign)} = yours()"]
         return "\n\n".join([*parts, "\n".join(self._lines)])
 
     def _spelt(self, item: object) -> str:
@@ -196,10 +191,19 @@ def _opaque(part: sp.Basic) -> sp.Basic:
 class _Sources:
     """The imports and definitions that some objects need, each after what it uses."""
 
-    def __init__(self) -> None:
+    def __init__(self, around: tuple[object, ...] = ()) -> None:
         self.imports: dict[str, None] = {}
         self.definitions: list[str] = []
         self._bound: dict[str, object] = {}
+        self._meant: dict[str, object] = {}
+        """What each name stands for in this scope, even before its definition is written."""
+        self._around = around
+        """The functions for which this scope and the ones around it were opened."""
+
+    def scope(self, name: str, result: str) -> str:
+        """Write all of this as a function that returns `result`."""
+        body = "\n".join([*self.imports, *self.definitions, f"return {result}"])
+        return f"def {name}():\n{textwrap.indent(body, '    ')}"
 
     def spelt(self, item: Any) -> str:
         """Return an expression for the object, and add what that needs."""
@@ -210,15 +214,8 @@ class _Sources:
             self._bind("numpy", np)
             return f"numpy.array({item.tolist()!r})"
         name, home = getattr(item, "__name__", ""), getattr(item, "__module__", "")
-        if node := _definition(item):
-            if self._bound.get(name) is not item:
-                for used in _globals_of(item, node):
-                    self._bind(*used)
-                if isinstance(node, ast.Lambda):
-                    return f"({ast.unparse(node)})"
-                self._bound[name] = item
-                self.definitions.append(ast.unparse(node))
-            return str(name)
+        if (node := _definition(item)) and item not in self._around[:-1]:
+            return str(name) if self._bound.get(name) is item else self._defined(item, node)
         if getattr(sys.modules.get(home), name, None) is item and _is_installed(sys.modules[home]):
             self.imports[f"from {home} import {name}"] = None
             return str(name)
@@ -229,6 +226,23 @@ class _Sources:
             self.definitions.append(f"# Its source is not at hand: put your {what!r} in place of the dots.")
             return "..."
         return repr(item)
+
+    def _defined(self, item: Any, node: ast.AST) -> str:
+        used = dict(_globals_of(item, node))
+        names = used if isinstance(node, ast.Lambda) else {item.__name__: item} | used
+        if any(self._meant.get(name, value) is not value for name, value in names.items()):
+            # As with two closures from one factory: a name has two meanings, so each needs its own scope.
+            apart, scope = _Sources((*self._around, item)), f"scope_{len(self.definitions)}"
+            self.definitions.append(apart.scope(scope, apart.spelt(item)))
+            return f"{scope}()"
+        self._meant |= names
+        for each in used.items():
+            self._bind(*each)
+        if isinstance(node, ast.Lambda):
+            return f"({ast.unparse(node)})"
+        self._bound[item.__name__] = item
+        self.definitions.append(ast.unparse(node))
+        return str(item.__name__)
 
     def _bind(self, name: str, item: Any) -> None:
         if name in self._bound or item is mp:  # The script imports mp itself.

@@ -153,3 +153,41 @@ def test_a_parameter_may_have_a_name_that_the_search_uses_itself(name):
     with mpmath.workdps(15):  # The script sets its own precision.
         exec(found.witness.python, names)
     assert names["left"] / names["right"] == pytest.approx(found.witness.left / found.witness.right)
+
+
+def test_a_witness_keeps_two_closures_from_one_factory_apart(capsys):
+    def scaled(k):
+        def inner(y):
+            return k * y.mean()
+
+        return inner
+
+    one, three, k = scaled(1), scaled(3), 5
+
+    def fit(X, y):
+        return lambda new: np.full(len(new), k * (three(y) - one(y)))
+
+    witness = finding("beta", fit).witness
+    exec(witness.python, names := {})
+    assert (names["left"], names["right"]) == pytest.approx((witness.left, witness.right))
+    assert " > " in capsys.readouterr().out
+
+
+def test_a_theorem_on_descent_that_forgets_its_small_steps_is_refuted():
+    steps = [Quantity(name, "as for sgd") for name in ("L", "s", "eta", "T")]
+    found = finding("beta", stabsym.Descent(), loss=None, replace_one="2*L^2*eta*T/m", parameters=steps)
+    assert found.verdict == "refuted" and found.witness.quantities["eta_s"] > 2
+
+
+def test_a_sharper_formula_is_attacked_beside_the_general_one():
+    ridge = {"fit": stabsym.KernelMachine("squared"), "loss": None, "replace_one": "4*M*kappa^2/(m*lambda)"}
+    ridge |= {"loss_bound": "B^2*(1 + kappa/sqrt(lambda))^2", "provides": {"capacity": "4*M*sqrt(m)"}}
+    assert finding("capacity", **ridge).verdict == "survived"
+    assert finding("capacity", **ridge, sharper={"capacity": "B^2/1000"}).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("slope", "verdict"), [("sigma", "survived"), ("min(sigma, 100*c)", "refuted")])
+def test_a_known_algorithm_is_searched_on_the_learners_own_ranges(slope, verdict):
+    own = Quantity("sigma", "the slope", typical=(200, 1000)), Quantity("c", "a factor", typical=(1, 2))
+    stated = {"replace_one": f"{slope}^2*kappa^2/(m*lambda)", "parameters": own}
+    assert finding("beta", stabsym.KernelMachine("hinge"), loss=None, **stated).verdict == verdict

@@ -114,11 +114,12 @@ class FullBatchDescent(_Descent):
 
     cost = 3
     exact = staticmethod(full_batch_descent)
-    label_unit = _REACH * L * eta * T
 
-    def __init__(self, descent: Descent, manner: str = "", most_steps: int = 16) -> None:
-        super().__init__(descent, manner, most_steps)
-        self.scales += (Scale(_PACE.name, 0.2, 2.0),)
+    def __init__(self, descent: Descent, large: bool, manner: str = "", most_steps: int = 16) -> None:
+        """With `large`, η is above 2/s, and the labels lie on Huber's curved part, where steps expand."""
+        super().__init__(descent, ", with steps above 2/s" * large + manner, most_steps)
+        self._large, self.label_unit = large, L / s if large else _REACH * L * eta * T
+        self.scales += (Scale(_PACE.name, *((2.0, 50.0) if large else (0.2, 2.0))),)
         self.definitions += ((s, _PACE / eta), (M, (_REACH + 1) * L**2 * eta * T))
 
     def data_axes(self, atoms: int) -> tuple[Axis, ...]:
@@ -134,7 +135,8 @@ class FullBatchDescent(_Descent):
         return Fit(losses, column(batch["L"] * batch["eta"], 3) * weights)
 
     def _first_residuals(self, batch: Batch) -> Array:
-        return np.asarray(-_REACH * column(batch["T"], 3) * batch.data["y"][:, None])
+        unit = 1 / batch[_PACE.name] if self._large else _REACH * batch["T"]
+        return np.asarray(-column(unit, 3) * batch.data["y"][:, None])
 
     def _slopes(self, batch: Batch, residuals: Array) -> Array:
         return np.asarray(np.clip(column(batch[_PACE.name], residuals.ndim) * residuals, -1, 1))
@@ -152,8 +154,8 @@ class StochasticDescent(FullBatchDescent):
     capacity = 3
     exact = staticmethod(stochastic_descent)
 
-    def __init__(self, descent: Descent) -> None:
-        super().__init__(descent, ", averaged over every run", most_steps=4)
+    def __init__(self, descent: Descent, large: bool) -> None:
+        super().__init__(descent, large, ", averaged over every run", most_steps=4)
 
     def fit(self, batch: Batch, counts: Array, scored: int) -> Fit:
         present, copies = self.held(counts)
