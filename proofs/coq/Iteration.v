@@ -123,7 +123,10 @@ Proof.
   replace (norm (sub (combination _ _ _) _)) with (distance k O) in Square
     by (unfold norm, combination; simpl; f_equal; dots; ring).
   eapply Rle_trans; [eapply Rle_trans; [right|exact Square]|clear Square F G].
-  { rewrite !norm_sq. simpl value. unfold gradient_step, combination. simpl vector_sum. dots. ring. }
+  { rewrite !norm_sq. set (x := sub _ _). set (y := sub (sub _ _) _).
+    enough (Same : forall v, dot x v = dot y v) by now rewrite Same, dot_sym, Same.
+    intro v. unfold x, y. simpl value. unfold gradient_step. rewrite !dot_sub, !dot_scale, !dot_combination.
+    simpl. ring. }
   set (d := distance k O) in *.
   assert (0 <= a k * d <= a k * drift k + a k * D k O) by (split; [unfold d; positive|nra]).
   assert (a k * drift k <= drift (S k)) by (apply sq_le; [auto|generalize (pow2_ge_0 (2 * L * b k)); lra]).
