@@ -15,9 +15,9 @@ from stabsym.core.result import Result
 from stabsym.core.sentences import marked
 from stabsym.solving.exact.answers import decimals
 from stabsym.solving.exact.search import Inequality, Undecided
-from stabsym.solving.orders import Rate, fails_for_good, rate
+from stabsym.solving.orders import Rate, fails_for_good, rate, within
 from stabsym.solving.posing import BoundChoice, named_quantities, pose, require_no_surplus
-from stabsym.solving.question import Question, flag
+from stabsym.solving.question import PosedBound, Question, flag
 from stabsym.solving.schedules import formulas_among
 from stabsym.theory.bounds.loo import LOO
 from stabsym.theory.bounds.paper import EQ9, EQ10
@@ -172,15 +172,21 @@ def rates(
         for name, value in (given | {n: s.written for n, s in asked.scheduled.items()}).items()
         for word in (flag(name), value)
     ]
+    posed = {name: question.posed(each) for name, (question, each) in gaps.items()}
     return Rates(
-        tuple(rate(name, question.posed(each).gap) for name, (question, each) in gaps.items()),
-        {name: question.posed(each).standing.trust for name, (question, each) in gaps.items()},
-        any(question.posed(each).gap.has(QUANTITIES["lambda"].symbol) for question, each in gaps.values()),
+        tuple(_rate_of(name, each) for name, each in posed.items()),
+        {name: each.standing.trust for name, each in posed.items()},
+        any(each.gap.has(QUANTITIES["lambda"].symbol) for each in posed.values()),
         held,
         given,
         *(_crossings(values) if compares else (None, None)),
         () if asked.choices is None else ("rates", *words, *asked.choices),
     )
+
+
+def _rate_of(name: str, posed: PosedBound) -> Rate:
+    conditions = (each.resolved for each in posed.question.on_given(posed.stated))
+    return within(rate(name, posed.gap), [slack(each) for each in conditions if not isinstance(each, sp.Eq)])
 
 
 def _provisos(question: Question, bounds: Sequence[Bound]) -> Iterator[str]:

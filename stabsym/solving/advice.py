@@ -137,15 +137,19 @@ def _size_for(question: Question, values: Values, target: str) -> str:
 
 def _why_undecided(inequality: Inequality) -> str:
     variable = inequality.variable
+    tried = f"To try one {variable} at a time, give it and solve for ε."
     if variable not in (epsilon, delta) and not _has_tail(inequality):
         limit = _limit(inequality, inequality.excess)
         if limit.b < 0:
             return f"It takes {variable} beyond 1e+{MAX_EXPONENT}, the limit, if any does. Raise ε or δ."
         if limit.a > 0:
             return f"The search ends at {variable} = 1e+{MAX_EXPONENT}, where the gap has not yet passed ε."
+        return (
+            f"The gap's course as {variable} grows cannot be bounded, so no answer can be certified. {tried}"
+        )
     return (
         "The gap stays too close to ε, or its formula cancels too finely, for an answer to be certified. "
-        "Raise ε a little, or simplify the formula."
+        f"Raise ε a little, or simplify the formula. {tried if variable != epsilon else ''}".rstrip()
     )
 
 

@@ -1,6 +1,7 @@
 """How fast a gap falls as m grows and λ shrinks, from the rigorous order of its tail."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sympy as sp
@@ -97,12 +98,24 @@ def _has_free_power(total: Sum, constants: set[sp.Symbol]) -> bool:
     return any(power.has(total.index, m, lam) and power.free_symbols & constants for power in powers)
 
 
-def fails_for_good(guard: sp.Expr) -> bool:
-    """Whether a guard is negative at every large m, whatever the other quantities are."""
+def fails_for_good(guard: sp.Expr, of_lambda: Order | None = None) -> bool:
+    """Whether a guard is negative at every large m, with λ of that order and any other quantities."""
+    companions = {lam: of_lambda} if of_lambda else {}
     try:
-        return bool(_far_out(_any_values(guard.free_symbols - {m}), {}).signed(guard).b < 0)
+        values = _any_values(guard.free_symbols - {m, *companions})
+        return bool(_far_out(values, companions).signed(guard).b < 0)
     except Unsure:
         return False
+
+
+def within(found: Rate, guards: Iterable[sp.Expr]) -> Rate:
+    """Take back what a rate says of convergence, if a λ that shrinks so fast breaks a guard."""
+    if found.converges_below is None:
+        return found
+    orders = [(-probe, sp.S.Zero, sp.S.Zero) for probe in _PROBES if probe < found.converges_below]
+    orders += [_SLOW_ORDER] if found.slow_limit == 0 else []
+    is_broken = any(fails_for_good(guard, each) for guard in guards if guard.has(lam) for each in orders)
+    return replace(found, converges_below=None, slow_limit=None) if is_broken else found
 
 
 def _some_values(constants: set[sp.Symbol], small: bool = False) -> Enclosure:

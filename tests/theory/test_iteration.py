@@ -240,3 +240,16 @@ def test_a_parameter_may_have_a_name_that_the_proof_uses():
 def test_a_bad_rule_is_refused_with_its_cause(update, options, words):
     with pytest.raises(InputError, match=words):
         Iteration("bad", update, **options)
+
+
+@pytest.mark.parametrize(("update", "below"), [("w - grad(w)/(lambda*T)", None), (DECAY, sp.oo)])
+def test_no_convergence_is_claimed_where_a_shrinking_lambda_makes_the_step_too_long(update, below):
+    (found,) = stabsym.rates(bound="expectation", learner=rule(update)).rates
+    assert found.exponent is not None and found.converges_below == below
+
+
+def test_a_gap_with_no_known_course_says_how_to_go_on():
+    given = {"L": 1, "s": 1, "eta": 0.03, "lam": 0.5, "m": 20}
+    asked = {"learner": rule(DECAY, batches="epochs"), "bound": "expectation", **given}
+    assert "give it and solve for ε" in stabsym.solve("T", epsilon=0.11, **asked).reason
+    assert stabsym.solve("epsilon", T=20, **asked).value == pytest.approx(0.06)

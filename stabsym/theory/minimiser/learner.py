@@ -125,9 +125,11 @@ def _require(loss: Loss, name: str, checked: CheckedDerivation) -> None:
     for verdict in failed.values():
         _refuse(loss, name, faults.near(loss, verdict.witness) if verdict.witness else None)
     step = next(iter(failed), checked.derivation.steps[-1])
+    is_real = loss.labels is Labels.REAL and loss.formula.has(label) and not loss.is_of_residual
     raise InputError(
         f"{name!r} has no β, because stabsym cannot decide this step: {step.why.rstrip('.')}. "
         f"It needs {text(step.statement)}, where {loss.u} is {text(loss.argument)}. "
+        f"{'If the labels are ±1, choose the labels signs. ' * is_real}"
         "Write the loss more simply, with numbers for its exponents, or state β yourself in a Learner."
     )
 

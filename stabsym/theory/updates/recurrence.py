@@ -135,9 +135,10 @@ class Recurrence:
         for coefficient in (c for parts in vectors(self.update.formula).values() for c in parts.values()):
             for condition in defined(coefficient):
                 if not self.signs.proves(condition):
+                    needs = f", which needs {text(condition)}" if condition.free_symbols else ""
                     raise InputError(
                         f"Cannot show that the coefficient {text(coefficient)} is a real number at every "
-                        f"step, which needs {text(condition)}. Steps count from t = 1 to T. "
+                        f"step{needs}. Steps count from t = 1 to T. "
                         "Shift t, or give a condition on the parameters."
                     )
 
