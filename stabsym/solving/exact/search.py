@@ -40,6 +40,8 @@ MAX_EXPONENT = 4096
 """Answers for every unknown but ε and δ stay below 10 to this power, and above its inverse."""
 _MAX_WORK = 3000
 """Spans at ordinary precision. One at high precision counts as several."""
+_LONGEST_BISECTION = 1024
+"""In bits. Among larger numbers, a span that holds a jump is split as any other is."""
 _THIN_BITS = 128
 """A window that ends at a jump of the gap ends within a relative 2^−128 of it, on the safe side."""
 
@@ -300,7 +302,9 @@ class Inequality:
             slope = enclosure.slope(self.excess, self.variable)
         except Unsure:
             return None, False
-        return None, bool(slope.a >= 0 or slope.b <= 0)
+        # Secants cannot find a jump, and among huge numbers bisection would take a step for each bit.
+        is_slow = self.grid.bits(high) > _LONGEST_BISECTION and not abs(slope).b < iv.inf
+        return None, bool(slope.a >= 0 or slope.b <= 0) and not is_slow
 
     def _point(self, index: int) -> tuple[bool, Interval]:
         if index not in self._points:
