@@ -84,7 +84,7 @@ def report(
         StabsymError: If TeX fails.
 
     Example:
-        A report takes about a minute, so the tests run it elsewhere.
+        A report takes a minute or two, so the tests run it elsewhere.
 
         >>> findings = report(directory="review", pdf=False)  # doctest: +SKIP
         >>> findings.passed, findings.files.tex.name  # doctest: +SKIP
