@@ -65,6 +65,8 @@ def ask(
             wanted["B"] = f"{argument('M')}, the loss bound, or {argument('B')}, the label bound"
         elif "B" in wanted and "M" in question.given and _without_loss_bound(question).loss_bound.has(B):
             cure = f" Give {argument('B')} in place of {argument('M')}."
+            if "M" in question.needed():
+                cure = f" It is needed even if M is known, so give both, or {argument('B')} alone."
         # A guessed κ or M would make the answer too optimistic.
         raise InputError(f"Missing {'; '.join(wanted.values())}.{cure}")
     return question
@@ -88,6 +90,7 @@ def pose(
     chosen = _named_bounds(library, bound)
     supplied = {}
     if estimator := read_estimator(learner):
+        estimator.require_suited(chosen)
         learner, unknown = estimator.learner, estimator.own_name(unknown)
         given = renamed_for(estimator, dict.fromkeys(given)).keys()
         stated = {*given, "lambda" if unknown == OPTIMUM else unknown}
@@ -142,8 +145,8 @@ def require_no_surplus(question: Question, given: Set[str], library: Library) ->
         raise InputError(
             f"M follows from the label bound B, so give {argument('M')} or {argument('B')}, not both."
         )
-    # M is always welcome, since it tells whether the answer is vacuous.
-    if surplus := sorted(given - mentioned - {"M"}):
+    # M tells whether the answer is vacuous, unless that is an error rate.
+    if surplus := sorted(given - mentioned - (set() if question.is_on_error_rate else {"M"})):
         subject = question.bounds[0].name if len(question.bounds) == 1 else "these bounds"
         subject += f" with {question.learner.name}" if question.learner else ""
         owners = [b.name for b in library.bounds.values() if surplus[0] in (p.name for p in b.parameters)]

@@ -6,7 +6,7 @@ once an estimator has been given.
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -19,8 +19,9 @@ import sympy as sp
 from stabsym.core.errors import InputError
 from stabsym.core.numbers import exact, written
 from stabsym.core.sentences import marked
+from stabsym.theory.lemmas.geometry import INTERCEPT
 from stabsym.theory.quantities import Quantity, alpha, kappa, lam, m, sigma
-from stabsym.theory.records import Learner
+from stabsym.theory.records import Bound, Learner
 
 
 @runtime_checkable
@@ -125,6 +126,16 @@ class Estimator:
         if kernel.reached:
             return [sp.Ge(symbol**2, kernel.reached)]
         return [sp.Gt(symbol**2, kernel.at_zero)] if kernel.at_zero else []
+
+    def require_suited(self, bounds: Iterable[Bound]) -> None:
+        """Refuse a bound for a free intercept, if this estimator only seems to have one."""
+        for bound in bounds:
+            if self.constant_feature and INTERCEPT in bound.requires:
+                raise InputError(
+                    f"{bound.name} is for an intercept that is not penalised, and this {self.name} penalises "
+                    "its own, as liblinear does. Use SVC(kernel='linear'), or LogisticRegression with its "
+                    "default solver."
+                )
 
     def own_name(self, name: str) -> str:
         """Return the name that a user's quantity has in a question about this estimator."""

@@ -40,6 +40,8 @@ def objection(bound: Bound, learner: Learner) -> str | None:
         return f"{bound.name} needs {kind.phrase}, which {learner.name} does not have."
     if bound.only_for not in (None, learner.name):
         return f"{bound.name} holds for {bound.only_for} alone."
+    if INTERCEPT in bound.requires and not (learner.has_intercept or INTERCEPT.name in learner.provides):
+        return f"{bound.name} is for an intercept that is not penalised, and {learner.name} has none."
     for wanted in bound.required_properties:
         if wanted not in learner.all_properties:
             return f"{bound.name} requires of a learner that {wanted}, which is not known of {learner.name}."

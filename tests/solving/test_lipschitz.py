@@ -111,7 +111,6 @@ def test_the_error_rate_is_ranked_apart_and_is_at_most_1():
     question = {"learner": "logistic-intercept", "bound": "ramp", "delta": 0.05, "lam": 0.1, "kappa": 1}
     below, above = (solve("epsilon", m=m, **question) for m in (75, 50))
     assert np.log(2) < below.value < 1 < above.value and (below.vacuous, above.vacuous) == (False, True)
-    assert solve("epsilon", m=75, M=0.7, **question).to_dict()["vacuous"] is False
     assert "error rate − training ramp loss" in below.guarantee
     for wrong, reason in (
         ({"bound": ["ramp", "localised-intercept"]}, "cannot be ranked together"),

@@ -3,6 +3,8 @@
 import dataclasses
 
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC, SVR, LinearSVC
 
 import stabsym
 from stabsym import InputError, KernelMachine, Learner, Property
@@ -20,6 +22,37 @@ WITH_INTERCEPT = {
 def test_a_bound_for_no_intercept_is_refused(bound):
     with pytest.raises(InputError, match=bound):
         stabsym.solve("m", learner=Learner("mine", **WITH_INTERCEPT), bound=bound, **GIVEN)
+
+
+@pytest.mark.parametrize("bound", ["ramp", "localised-intercept"])
+@pytest.mark.parametrize(
+    ("learner", "cause"),
+    [
+        ("svm", "not penalised, and svm has none"),
+        (LogisticRegression(fit_intercept=False), "not penalised, and logistic has none"),
+        (LogisticRegression(solver="liblinear"), "this LogisticRegression penalises its own"),
+        (LinearSVC(loss="hinge"), "this LinearSVC penalises its own"),
+    ],
+)
+def test_a_bound_for_a_free_intercept_says_why_a_learner_has_none(bound, learner, cause):
+    asked = GIVEN | {"M": None, "bound": bound}
+    with pytest.raises(InputError, match=cause):
+        stabsym.solve("m", learner=learner, **asked)
+
+
+@pytest.mark.parametrize("learner", [SVC(kernel="linear"), LogisticRegression()])
+def test_the_error_rate_is_bounded_without_a_loss_bound_and_refuses_one(learner):
+    assert stabsym.solve("m", learner=learner, bound="ramp", **GIVEN | {"M": None}).value > 1000
+    with pytest.raises(InputError, match="M= plays no part"):
+        stabsym.solve("m", learner=learner, bound="ramp", **GIVEN)
+
+
+def test_a_regression_with_an_intercept_needs_its_label_bound_even_beside_a_loss_bound():
+    asked = GIVEN | {"learner": SVR(gamma=1), "M": 3}
+    with pytest.raises(InputError, match="give both, or B= alone"):
+        stabsym.solve("m", **asked)
+    both, alone = (stabsym.solve("m", **asked | {"B": 1, "M": M}).value for M in (3, None))
+    assert both != alone
 
 
 @pytest.mark.parametrize("claimed", [Property.REGULARISED, Property.LEAST_SQUARES])
