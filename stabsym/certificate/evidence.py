@@ -1,7 +1,7 @@
 """What a method returns: a bound, its model, what was measured, and the rows that a smaller gap needs."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -10,7 +10,8 @@ from stabsym.certificate.learners import Predictor
 from stabsym.core.numbers import UP, rounded
 from stabsym.tables.table import Floats, Rows
 
-MOST_ROWS = 10**15
+_ROUND_SIZES = sorted({digits * 10**power for digits in range(1, 101) for power in range(14)})
+"""Every whole number of two significant digits, up to 10¹⁵."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,6 @@ def roughly(rows: int) -> int:
 
 
 def least_size(suffices: Callable[[int], bool], start: int) -> int:
-    """Return the first size of two significant digits, from `start`, that suffices, or else `MOST_ROWS`."""
-    sizes = list(_round_sizes(start))
+    """Return the first size of two significant digits, from `start`, that suffices, or else the largest."""
+    sizes = _ROUND_SIZES[bisect_left(_ROUND_SIZES, start) :]
     return sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=suffices)]
-
-
-def _round_sizes(start: int) -> Iterator[int]:
-    size = start - 1
-    while (size := roughly(size + 1)) <= MOST_ROWS:
-        yield size

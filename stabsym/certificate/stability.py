@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from threadpoolctl import threadpool_limits
 
 from stabsym.certificate.builtin.model import Model
-from stabsym.certificate.builtin.ridge import KAPPA_SQUARED, PATH, RidgeFit, RidgePath, fit_ridge
+from stabsym.certificate.builtin.ridge import KAPPA_SQUARED, PATH, RidgeFit, RidgePath, fit_ridge, one_thread
 from stabsym.certificate.builtin.tuning import METRIC_SHARE, ROWS_TO_TUNE, ZOOMS, learn_metric
 from stabsym.certificate.confidence import betting_bound
 from stabsym.certificate.evidence import Evidence, least_size, roughly
@@ -228,8 +227,7 @@ def tuner_on_pilot(problem: Problem, rows: int, progress: Progress) -> Tuner:
     split = problem.split
     labels = _numeric_labels(problem)[split.pilot]
     task = Task(problem.loss, split.labels.low, split.labels.high, float(labels.mean()), problem.method_delta)
-    # Tuning alternates small NumPy and SciPy calls, whose thread pools would fight.
-    with threadpool_limits(1):
+    with one_thread():
         return Tuner(task, split.features(split.pilot), labels, rows, progress)
 
 

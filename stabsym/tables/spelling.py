@@ -98,12 +98,11 @@ def _word_days(words: tuple[str, ...], order: str, *, durations: bool = True, pi
     """Read words as days since 1970. A time of day alone, or a duration, is its length in days."""
     # One cell's nanoseconds would narrow the years that pandas can read in the others.
     words = tuple(_NANOSECONDS.sub("", word) for word in words)
-    texts = pd.Series([_year_first(word, order, pivot) for word in words], dtype=object)
-    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
-    days = _days(moments)
-    rest = np.isnan(days) & texts.notna().to_numpy()
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        days[rest] = _days(pd.to_datetime(texts[rest], format="mixed", errors="coerce", utc=True))
+    texts = np.array([_year_first(word, order, pivot) for word in words], dtype=object)
+    days = np.full(len(words), nan)
+    for form in ("ISO8601", "mixed"):  # The first is far quicker.
+        if (rest := np.isnan(days) & pd.notna(texts)).any():
+            days[rest] = _days(texts[rest], form)
     if durations:
         unread = np.flatnonzero(np.isnan(days))
         days[unread] = [_duration(words[place]) for place in unread]
@@ -121,8 +120,10 @@ def _duration(word: str) -> float:
     return (86_400 * (days if parts.re is _DURATION else sign * days) + clock) / 86_400
 
 
-def _days(moments: "pd.Series[pd.Timestamp]") -> Floats:
-    stamps = moments.dt.tz_localize(None).to_numpy(dtype="datetime64[us]")
+def _days(texts: NDArray[np.object_], form: str) -> Floats:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        moments = pd.to_datetime(pd.Index(texts, dtype=object), format=form, errors="coerce", utc=True)
+    stamps = moments.tz_localize(None).to_numpy(dtype="datetime64[us]")
     return np.asarray((stamps - np.datetime64(0, "us")) / np.timedelta64(1, "D"), dtype=np.float64)
 
 

@@ -86,7 +86,7 @@ def split_table(
         given = option("label_range", flag="range")
         raise InputError(f"Classes have no range. Leave out {given}, or choose another loss.")
     target, group = table.find(target), None if group is None else table.find(group)
-    columns = _predictors(table, target, group, [drop] if isinstance(drop, str) else drop)
+    columns = _predictors(table, target, group, drop)
     if encode:
         require_columns(columns, target)
     order = draw_order(table, target, group, seed)
@@ -138,7 +138,7 @@ def _predictors(table: Table, target: str, group: str | None, drop: Iterable[str
 
 def cell_digests(column: Column, name: str) -> NDArray[np.uint64]:
     """Hash each cell, with its column's name. The sum over some columns then stands for a row."""
-    salt = pd.util.hash_array(np.array([name], dtype=object))
+    salt = pd.util.hash_array(np.array([name], dtype=object), categorize=False)
     numbers = pd.util.hash_array(column.numbers.view(np.uint64) ^ salt)
     return np.asarray(pd.util.hash_array(numbers + column.codes.astype(np.uint64)))
 

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 from scipy.linalg.blas import dgemm, dsyrk, ssyrk
-from threadpoolctl import threadpool_limits
 
-from stabsym.certificate.builtin.ridge import inverse_root
+from stabsym.certificate.builtin.ridge import inverse_root, one_thread
 from stabsym.tables.table import Floats
 
 HELD_CELLS = 40_000_000
@@ -95,8 +94,7 @@ class Fitter:
         if self.criterion is None:
             self.weights = root @ (root.T @ self._moment)
         else:
-            # The descent alternates NumPy and SciPy calls, whose thread pools would fight.
-            with threadpool_limits(1):
+            with one_thread():
                 self.weights = self._descend(self.criterion, root)
         return self.weights
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from stabsym.certificate.builtin.fitting import Fitter
 from stabsym.certificate.builtin.model import Model
-from stabsym.certificate.builtin.ridge import Nystrom, blocks
+from stabsym.certificate.builtin.ridge import Nystrom, blocks, one_thread
 from stabsym.certificate.builtin.tuning import METRIC_SHARE, tune
 from stabsym.certificate.learners import Fits
 from stabsym.core.errors import InputError
@@ -57,8 +56,7 @@ class KernelLearner:
         split, (pilot, learnt) = self.split, _pilot(order, cuts[0])
         targets, features = self._targets(order.between(0, cuts[0]), pilot), split.features(pilot)
         grouped = order.group is not None
-        # Tuning alternates small NumPy and SciPy calls, whose thread pools would fight.
-        with threadpool_limits(1):
+        with one_thread():
             setting = tune(features, targets(pilot), learnt, targets.offsets, self.loss, grouped, progress)
         nystrom = Nystrom(features @ setting.projection)
         fitter = Fitter(len(nystrom.landmarks), len(targets.offsets), setting.criterion, setting.alpha)

@@ -1,6 +1,7 @@
 """Kernel ridge regression, exact or on Nyström features, with its leave-one-out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg.blas import dgemm, dgemv, dsyrk, dtrmm
 from scipy.spatial.distance import cdist
+from threadpoolctl import ThreadpoolController
 
 from stabsym.core.result import Progress
 from stabsym.kernel.kernels import Kernel
@@ -28,6 +30,15 @@ KAPPA_SQUARED = 1 + 2 * _JITTER
 
 Points = Callable[[Rows], Floats]
 """Gives the kernel's inputs for some rows, so that they are never all held."""
+
+_POOLS = ThreadpoolController()
+"""Found once, since searching the loaded libraries takes longer than a small fit."""
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Limit work that alternates small NumPy and SciPy calls, whose thread pools would fight."""
+    limit: AbstractContextManager[object] = _POOLS.limit(limits=1)
+    return limit
 
 
 def similarity(left: Floats, right: Floats) -> Floats:
