@@ -45,7 +45,13 @@ def _checked_notation(context: typer.Context, pairs: list[str] | None) -> list[s
     return pairs
 
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+def _checked_json(context: typer.Context, as_json: bool) -> bool:
+    if as_json and context.params.get("plain") and not context.params.get("report"):
+        raise InputError("--plain prints LaTeX, and --json prints JSON. Give one, or add --report DIR.")
+    return as_json
+
+
+JsonFlag = Annotated[bool, typer.Option("--json", callback=_checked_json, help="Print one JSON object.")]
 Independent = Annotated[
     bool,
     typer.Option(
@@ -64,7 +70,7 @@ ReportDir = Annotated[
         "--report",
         metavar="DIR",
         callback=checked_folder,
-        is_eager=True,  # --notation looks for it.
+        is_eager=True,  # --notation and --json look for it.
         help="Write a LaTeX report and a fragment to \\input.",
     ),
 ]
@@ -72,7 +78,7 @@ Plain = Annotated[
     bool,
     typer.Option(
         "--plain",
-        is_eager=True,  # --notation looks for it.
+        is_eager=True,  # --notation and --json look for it.
         help="Print only the mathematics, as LaTeX for a paper. With --report, write that.",
     ),
 ]
@@ -155,8 +161,6 @@ def finish(
     if plain and report is None:
         from stabsym.output.latex.documents import latex
 
-        if as_json:
-            raise InputError("--plain prints LaTeX, and --json prints JSON. Give one, or add --report DIR.")
         print_result(latex(result, notation=notation_of(notation), plain=True), newline=False)
     else:
         print_result(json.dumps(result.to_dict(), indent=2, allow_nan=False) if as_json else str(result))

@@ -56,6 +56,7 @@ def test_exit_statuses(run):
         ("formula m --bound eq9 --format cobol", "cobol"),
         ("prove eq9 --timeout nan", "timeout"),
         ("rates --delta 2", "delta"),
+        ("verify absent --json --plain", "--plain prints LaTeX"),
     ],
 )
 def test_bad_input(run, line, named):
