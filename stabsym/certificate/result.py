@@ -379,7 +379,7 @@ def _labels(result: Certificate) -> str:
 
 def _no_earlier_use(result: Certificate) -> str:
     untouched = (
-        "The model never saw these rows, and they played no part in tuning or choosing result."
+        "The model never saw these rows, and they played no part in tuning or choosing it."
         if result.model is None
         else "Nothing was fitted or chosen on these rows beforehand: no scaler, column selection or search."
     )

@@ -160,7 +160,7 @@ def test_finished_numbers_are_clipped_and_all_scored(tmp_path):
         None,
         None,
     )
-    assert found.repeated_rows is None
+    assert found.repeated_rows is None and "no part in tuning or choosing it." in words(found)
     assert "labels and predictions clipped to [0, 4]" in found.statement
     with pytest.raises(InputError, match="no model to save"):
         found.save(tmp_path / "model")
