@@ -144,7 +144,8 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
         X = self._checked(X, fitting=False)
         if self.estimator is not None:
             return X
-        values, notices = self.certificate_.model.read(self._frame(X), Reading(self.decimal, self.dates))
+        rows = read_table(self._frame(X), Reading(self.decimal, self.dates))
+        values, notices = self.certificate_.model.encoder.read_new(rows)
         warn(notices, depth=2)
         return values
 
@@ -357,7 +358,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         return (
             model.scores(inputs)
             if self.estimator is None
-            else model.estimators[0].decision_function(model.columns.select(inputs, Reading()))
+            else model.estimators[0].decision_function(model.columns.select(inputs))
         )
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
@@ -365,4 +366,4 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         """Return the fitted estimator's probabilities. The certificate covers only `predict`."""
         inputs = self._inputs(X)
         model = self.certificate_.model
-        return model.estimators[0].predict_proba(model.columns.select(inputs, Reading()))
+        return model.estimators[0].predict_proba(model.columns.select(inputs))

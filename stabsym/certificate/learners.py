@@ -4,6 +4,7 @@ A learner is fitted in stages. Stage k sees the first cuts[k] units of a random 
 or a group, and predicts the units up to cuts[k + 1]. `builtin.learner` and `user_estimator` have two more.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,25 +13,41 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from stabsym.core.errors import InputError
+from stabsym.core.errors import InputError, warn
 from stabsym.core.result import Progress
 from stabsym.tables.labels import listed, read_numbers
 from stabsym.tables.levels import class_numbers, predicted_class_numbers
 from stabsym.tables.order import Order
 from stabsym.tables.split import Split
 from stabsym.tables.styles import column_styles
-from stabsym.tables.table import Floats, Table, quoted
+from stabsym.tables.table import Floats, Reading, Table, quoted
 
 
-class Predictor(Protocol):
+class Predictor(ABC):
     """A certified model."""
 
-    @property
-    def classes(self) -> tuple[Any, ...]:
-        """The classes that it can predict. There are none for regression."""
+    def predict(
+        self,
+        table: Any,
+        *,
+        decimal: str | None = None,
+        dates: str | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        header: int | None = None,
+    ) -> NDArray[Any]:
+        """Return a number or a class for each row of a table. Columns are found by name.
 
-    def predict(self, table: Any, *, decimal: str | None = None, dates: str | None = None) -> NDArray[Any]:
-        """Return a number or a class for each row."""
+        What `stabsym predict` would say about skipped rows and unusable cells comes as warnings. A skipped
+        row inside a file gets NaN, or None for a class.
+        """
+        predictions, notices = self._predict(table, Reading(decimal, dates, sheet, encoding, header))
+        warn(notices)
+        return predictions
+
+    @abstractmethod
+    def _predict(self, source: Any, reading: Reading) -> tuple[NDArray[Any], list[str]]:
+        """Return the predictions, lined up with the source, and notices about what could not be used."""
 
 
 @dataclass(frozen=True, eq=False)

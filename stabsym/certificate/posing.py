@@ -191,7 +191,6 @@ def _implied_loss(data: Data, options: Options) -> str:
 
 
 def _with_labels_for(loss: str, data: Data, options: Options) -> Data:
-    """Read a table, and find the columns that the user named."""
     """Leave totals out of numbers, and give classes from a table in memory their own types."""
     if loss != "error":
         return replace(data, table=without_totals(data.table, data.target)) if data.may_hold_totals else data
@@ -264,7 +263,7 @@ def _estimator_learner(data: Data, options: Options, split: Split) -> StagedLear
     elif own is not None:
         require_columns(features, split.target)
         columns = OwnColumns.of(own, [list(data.table.columns).index(name) for name in features])
-        rows = columns.select(own, data.table.reading)
+        rows = columns.select(own)
     else:
         columns = ReadColumns(split.encoder)
         rows = columns.frame(split.values)

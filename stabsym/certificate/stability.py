@@ -258,6 +258,7 @@ def stability(problem: Problem, progress: Progress) -> Evidence:
         model=Model(
             encoder=split.encoder,
             columns=split.columns,
+            all_but_target=split.all_but_target,
             projection=choice.projection,
             centres=fit.centres,
             coefficients=fit.coefficients[:, None],

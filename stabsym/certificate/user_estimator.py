@@ -20,8 +20,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
-from stabsym.certificate.learners import Fits, class_array
-from stabsym.core.errors import InputError, option, unknown_name, warn
+from stabsym.certificate.learners import Fits, Predictor, class_array
+from stabsym.core.errors import InputError, option, unknown_name
 from stabsym.core.result import Progress
 from stabsym.core.workers import return_as
 from stabsym.tables.encoding import Category, Encoder
@@ -47,7 +47,7 @@ class OwnColumns:
             return cls(None, tuple(places), np.shape(source)[1])
         return cls(tuple(present[place] for place in places), tuple(places), len(present))
 
-    def select(self, source: Any, reading: Reading) -> Any:
+    def select(self, source: Any) -> Any:
         if is_file(source):
             raise InputError("This estimator was fitted to a frame or an array. Give it one like that.")
         if isinstance(source, np.ndarray) and source.dtype.names:
@@ -80,11 +80,6 @@ class ReadColumns:
     """A file's columns as a frame for the estimator, with types that the first training rows chose."""
 
     encoder: Encoder
-
-    def select(self, source: Any, reading: Reading) -> pd.DataFrame:
-        values, notices = self.encoder.read_new(read_table(source, reading))
-        warn(notices, depth=2)
-        return self.frame(values)
 
     def frame(self, values: Floats) -> pd.DataFrame:
         columns: dict[str, Any] = {}
@@ -186,7 +181,7 @@ def _fitted_parts(part: Any, seen: dict[int, Any]) -> Iterator[Any]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EstimatorModel:
+class EstimatorModel(Predictor):
     """The weighted mean of fitted estimators, each clipped to [low, high]; or one fitted classifier."""
 
     estimators: tuple[Any, ...]
@@ -196,21 +191,12 @@ class EstimatorModel:
     classes: tuple[Any, ...]
     columns: OwnColumns | ReadColumns
 
-    def predict(
-        self,
-        table: Any,
-        *,
-        decimal: str | None = None,
-        dates: str | None = None,
-        sheet: str | None = None,
-        encoding: str | None = None,
-        header: int | None = None,
-    ) -> NDArray[Any]:
-        """Return a number or a class for each row of a table like the one that was certified."""
-        reading = Reading(decimal, dates, sheet, encoding, header)
-        rows = read_table(table, reading) if isinstance(self.columns, ReadColumns) else None
-        answers = self._answers(self.columns.select(table if rows is None else rows, reading))
-        return answers if rows is None else rows.lined_up(answers)
+    def _predict(self, source: Any, reading: Reading) -> tuple[NDArray[Any], list[str]]:
+        if isinstance(self.columns, OwnColumns):
+            return self._answers(self.columns.select(source)), []
+        rows = read_table(source, reading)
+        values, notices = self.columns.encoder.read_new(rows)
+        return rows.lined_up(self._answers(self.columns.frame(values))), notices
 
     @property
     def estimator_classes(self) -> tuple[Any, ...]:

@@ -30,6 +30,8 @@ class Split:
     """A table in random order, read by the choices that its first rows, the pilot, made."""
 
     target: str
+    all_but_target: tuple[str, ...]
+    """The table's other columns, less its index."""
     columns: tuple[str, ...]
     """The columns that were offered as features."""
     used: tuple[str, ...]
@@ -104,6 +106,7 @@ def split_table(
     notices += group_notices(group, table.columns[group]) if group else []
     return Split(
         target=target,
+        all_but_target=tuple(name for name in table.columns if name not in (target, *table.indexes)),
         columns=tuple(columns),
         used=tuple(used),
         order=order,

@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 
 from stabsym import certify, load_model
 from stabsym.certificate.builtin import fitting
-from stabsym.tables.table import Reading
+from stabsym.tables.reading import read_table
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_it_fits_the_median_of_skewed_labels():
 def test_each_stage_is_clipped_before_the_average(draw):
     table = draw(200)
     model = certify(table, "y", method="progressive", loss="squared", label_range=(-1, 1)).model
-    points = model.encoder.features(model.read(table, Reading())[0]) @ model.projection
+    points = model.encoder.features(model.encoder.read_new(read_table(table))[0]) @ model.projection
     stages = (
         model.offsets + 1 / (1 + ((points[:, None] - model.centres) ** 2).sum(axis=2)) @ model.coefficients
     )

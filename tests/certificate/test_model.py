@@ -33,6 +33,15 @@ def test_released_model_files_still_predict_what_they_did(version, loss):
     assert predictions.tolist() == pytest.approx(rows[loss].tolist())
 
 
+@pytest.mark.parametrize("method", ["holdout", "stability"])
+def test_an_array_without_the_target_may_keep_a_dropped_column(draw, method, tmp_path):
+    table = draw(60).assign(spare=0.5)[["y", "x", "noise", "spare"]].to_numpy()
+    certify(table, 0, drop=[3], method=method).save(tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    for rows in (table[:, 1:], table[:, 1:3]):
+        np.testing.assert_array_equal(model.predict(rows), model.predict(table))
+
+
 def edited(**changes):
     return lambda text: json.dumps(json.loads(text) | changes)
 

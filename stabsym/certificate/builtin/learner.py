@@ -69,6 +69,7 @@ class KernelLearner:
             stage = Model(
                 encoder=split.encoder,
                 columns=split.columns,
+                all_but_target=split.all_but_target,
                 projection=setting.projection,
                 centres=nystrom.landmarks,
                 coefficients=targets.scale * (nystrom.whitener @ fitter.solve()),

@@ -14,13 +14,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stabsym.certificate.builtin.ridge import blocks, similarity
-from stabsym.certificate.learners import class_array
-from stabsym.core.errors import InputError, warn
+from stabsym.certificate.learners import Predictor, class_array
+from stabsym.core.errors import InputError
 from stabsym.core.files import require_writable, write_atomically
 from stabsym.core.result import Progress, silent
 from stabsym.tables.encoding import Encoder
 from stabsym.tables.reading import Source, read_table
-from stabsym.tables.table import Floats, Reading, Table
+from stabsym.tables.table import Floats, Reading
 
 FORMAT, VERSION = "stabsym-model", 2
 _LARGEST_FILE = 256 * 2**20
@@ -30,7 +30,7 @@ _PLAIN = str | int | float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Predictor):
     """Output i is offsets[i] + Σ_j coefficients[j, i]·k(centres[j], features·projection).
 
     With three or more classes, each has an output, and the largest wins. Otherwise each output is a stage,
@@ -40,6 +40,8 @@ class Model:
     encoder: Encoder
     columns: tuple[str, ...]
     """The columns that training was offered, in order. They name those of an array that has as many."""
+    all_but_target: tuple[str, ...]
+    """Those with the group's and the dropped ones in their places, which name an array likewise."""
     projection: Floats
     centres: Floats
     coefficients: Floats
@@ -50,34 +52,13 @@ class Model:
     """Empty for regression. Of two, the second is predicted where the score is positive."""
     weights: tuple[float, ...] = (1.0,)
 
-    def predict(
-        self,
-        table: Source,
-        *,
-        decimal: str | None = None,
-        dates: str | None = None,
-        sheet: str | None = None,
-        encoding: str | None = None,
-        header: int | None = None,
-    ) -> NDArray[Any]:
-        """Return a number or a class for each row of a file, frame or array. Columns are found by name.
-
-        What `stabsym predict` would say about skipped rows and unusable cells comes as warnings. A skipped
-        row inside a file gets NaN, or None for a class.
-        """
-        rows = self._table(table, Reading(decimal, dates, sheet, encoding, header))
+    def _predict(self, source: Source, reading: Reading) -> tuple[NDArray[Any], list[str]]:
+        for names in (self.columns, self.all_but_target):
+            if isinstance(source, np.ndarray) and source.shape[1:] == (len(names),):
+                source = pd.DataFrame(source, columns=list(names), copy=False)
+        rows = read_table(source, reading)
         values, notices = self.encoder.read_new(rows)
-        warn(notices)
-        return rows.lined_up(self.answers(values))
-
-    def read(self, source: Source, reading: Reading) -> tuple[Floats, list[str]]:
-        """Return the values of the model's columns, and notices about what could not be used."""
-        return self.encoder.read_new(self._table(source, reading))
-
-    def _table(self, source: Source, reading: Reading) -> Table:
-        if isinstance(source, np.ndarray) and source.shape[1:] == (len(self.columns),):
-            source = pd.DataFrame(source, columns=list(self.columns), copy=False)
-        return read_table(source, reading)
+        return rows.lined_up(self.answers(values)), notices
 
     def answers(self, values: Floats, progress: Progress = silent) -> NDArray[Any]:
         found = self.decisions(values, progress)
@@ -203,10 +184,11 @@ def _restore(stored: dict[str, Any]) -> Model:
     offsets, weights = _numbers(stored["offsets"]).reshape(-1), _numbers(stored["weights"]).reshape(-1)
     low, high = _numbers([stored["low"], stored["high"]]).reshape(2).tolist()
     columns, classes = stored["columns"], stored["classes"]
+    all_but_target = stored.get("all_but_target", columns)  # Files from before version 2.0 lack it.
     count, width = centres.shape
     outputs = len(classes) if len(classes) > 2 else len(weights)
     requirements = (
-        isinstance(columns, list) and all(isinstance(name, str) for name in columns),
+        _are_names(columns) and _are_names(all_but_target),
         isinstance(classes, list) and all(map(_is_plain, classes)) and len(set(classes)) == len(classes) != 1,
         (low, high, len(weights)) == (-1, 1, 1) if classes else low < high,
         len(offsets) == outputs and weights.min() >= 0 and isclose(weights.sum(), 1),
@@ -216,6 +198,7 @@ def _restore(stored: dict[str, Any]) -> Model:
     return Model(
         encoder=encoder,
         columns=tuple(columns),
+        all_but_target=tuple(all_but_target),
         projection=_numbers(stored["projection"]).reshape(encoder.width, width),
         centres=centres,
         coefficients=_numbers(stored["coefficients"]).reshape(count, outputs),
@@ -225,6 +208,10 @@ def _restore(stored: dict[str, Any]) -> Model:
         classes=tuple(classes),
         weights=tuple(weights.tolist()),
     )
+
+
+def _are_names(stored: Any) -> bool:
+    return isinstance(stored, list) and all(isinstance(name, str) for name in stored)
 
 
 def _numbers(stored: Any) -> Floats:
