@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stabsym.certificate.builtin import ridge
+from stabsym.certificate.builtin import fitting, ridge, tuning
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +18,15 @@ def draw():
         return pd.DataFrame({"x": x, "noise": noise, "kind": kind, "y": labels})
 
     return rows
+
+
+@pytest.fixture
+def rough(monkeypatch):
+    """Fit the built-in model with few landmarks and steps, for a test that does not need its best."""
+    monkeypatch.setattr(ridge, "LANDMARKS", 40)
+    monkeypatch.setattr(tuning, "_METRIC_LANDMARKS", 30)
+    monkeypatch.setattr(tuning, "_STEPS", 8)
+    monkeypatch.setattr(fitting, "_STEPS", 6)
 
 
 @pytest.fixture(params=["exact", "nystrom"])

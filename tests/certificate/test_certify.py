@@ -69,6 +69,7 @@ def test_the_bound_is_theorem_d_written_out_again(draw, route, loss):
 
 
 @pytest.mark.parametrize("loss", ["absolute", "squared", "error"])
+@pytest.mark.usefixtures("rough")
 def test_both_bounds_cover_the_error_on_new_rows(draw, loss):
     table, certificate = certify_draw(draw, loss, 2_500, holdout=True)
     fresh = draw(20_000, seed=1, classes=certificate.model.classes or None)
@@ -125,6 +126,7 @@ def test_the_other_rows_change_no_choice(draw, route, loss, tmp_path):
     assert before[-1] != after[-1]
 
 
+@pytest.mark.usefixtures("rough")
 def test_the_seed_decides_the_result(draw):
     bounds = [certify(draw(300), "y", seed=seed).risk_bound for seed in (1, 1, 2)]
     assert bounds[0] == bounds[1] != bounds[2]
@@ -236,6 +238,7 @@ def test_the_headline_rounds_up(draw):
 
 
 @pytest.mark.parametrize("options", [{"holdout": True}, {"method": "holdout"}])
+@pytest.mark.usefixtures("rough")
 def test_a_hold_out_spends_its_delta_and_no_more(draw, options):
     """With no loss at all, the chance of 200 such rows under a risk of p is at most (1 − p)²⁰⁰."""
     table = draw(1_000).assign(y=0)

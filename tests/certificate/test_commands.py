@@ -6,6 +6,8 @@ import pytest
 from stabsym.certificate.builtin import ridge
 from stabsym.certificate.certify import certify
 
+pytestmark = pytest.mark.usefixtures("rough")
+
 
 @pytest.fixture(autouse=True)
 def folder(draw, tmp_path, monkeypatch):

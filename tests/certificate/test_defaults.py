@@ -73,6 +73,7 @@ def test_the_headline_names_the_clipping_and_the_population():
 
 @pytest.mark.parametrize(("outlier", "doublings"), [(30, 1), (120, 2), (-400, 4)])
 @pytest.mark.parametrize("method", ["progressive", "holdout", "stability"])
+@pytest.mark.usefixtures("rough")
 def test_an_undeclared_range_holds_every_label_and_pays_for_it(method, outlier, doublings):
     table = draw(0, 200)
     table.loc[np.random.default_rng(0).permutation(200)[-1], "y"] = outlier  # The last row to be scored.
@@ -265,6 +266,7 @@ COUNTERS = {
 
 @pytest.mark.parametrize("counter", COUNTERS)
 @pytest.mark.parametrize("estimator", [None, DecisionTreeRegressor()], ids=["built-in", "tree"])
+@pytest.mark.usefixtures("rough")
 def test_a_row_counter_never_reaches_a_model(counter, estimator, tmp_path):
     table = draw(0, 300)[["a"]].assign(c=COUNTERS[counter], y=np.sort(draw(1, 300).y))
     table.to_csv(tmp_path / "rows.csv", index=False)

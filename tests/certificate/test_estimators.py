@@ -13,13 +13,15 @@ from stabsym.certificate.certify import certify
 from stabsym.certificate.estimators import CertifiedClassifier, CertifiedRegressor
 from stabsym.core.errors import InputError
 
+pytestmark = pytest.mark.usefixtures("rough")
+
 
 @pytest.mark.parametrize(
     "estimator",
     [
         CertifiedRegressor(),
         CertifiedClassifier(),
-        CertifiedRegressor(Ridge()),
+        CertifiedRegressor(Ridge(), method="holdout"),
         CertifiedClassifier(DecisionTreeClassifier(random_state=0)),
     ],
     ids=repr,

@@ -67,6 +67,12 @@ def test_a_format_1_file_with_a_good_checksum_must_still_make_sense(tmp_path):
         load_model(path)
 
 
+@pytest.fixture(scope="module")
+def saved(draw, tmp_path_factory):
+    certify(draw(30), "y").save(path := tmp_path_factory.mktemp("saved") / "model")
+    return path.read_text()
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -87,12 +93,12 @@ def test_a_format_1_file_with_a_good_checksum_must_still_make_sense(tmp_path):
         (resigned(offsets=[None]), "damaged"),
         (resigned(centres=[]), "damaged"),
         (resigned(columns=[1]), "damaged"),
+        (resigned(all_but_target="xy"), "damaged"),
     ],
 )
-def test_a_damaged_or_newer_file_is_refused(draw, tmp_path, damage, message):
+def test_a_damaged_or_newer_file_is_refused(saved, tmp_path, damage, message):
     path = tmp_path / "model"
-    certify(draw(30), "y").save(path)
-    path.write_text(damage(path.read_text()))
+    path.write_text(damage(saved))
     with pytest.raises(InputError, match=message):
         load_model(path)
 

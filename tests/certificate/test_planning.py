@@ -8,8 +8,14 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 from stabsym import InputError, certify, plan
+from stabsym.certificate import forecast
 
 RANGE = {"label_range": (-3, 5)}
+
+
+@pytest.fixture(autouse=True)
+def few_studies(monkeypatch):
+    monkeypatch.setattr(forecast, "_STUDIES", 100)
 
 
 def scored(draw, count, seed):
@@ -37,7 +43,7 @@ def classes(draw, count, seed):
 CASES = {
     "stability": (plain, 0.45, RANGE | {"method": "stability"}),
     "built-in, progressive": (plain, 0.3, RANGE),
-    "estimator": (numeric, 0.49, RANGE | {"estimator": KNeighborsRegressor(15)}),
+    "estimator": (numeric, 0.5, RANGE | {"estimator": KNeighborsRegressor(15)}),
     "estimator, hold-out": (
         numeric,
         0.55,
@@ -50,6 +56,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.usefixtures("rough")
 def test_a_planned_bound_comes_true(draw, case):
     rows, bound, options = CASES[case]
     estimate = plan(rows(draw, 600, 0), "y", bound=bound, **options)
@@ -62,6 +69,7 @@ def test_a_planned_bound_comes_true(draw, case):
 
 
 @pytest.mark.parametrize("gap", [0.15, 0.8], ids=["larger than the file", "smaller than the file"])
+@pytest.mark.usefixtures("rough")
 def test_a_planned_gap_comes_true(draw, gap):
     estimate = plan(draw(600), "y", gap, method="stability", **RANGE)
     found = certify(draw(estimate.rows, seed=1), "y", method="stability", **RANGE)

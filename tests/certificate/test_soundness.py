@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.base import BaseEstimator
 
 from stabsym import certify
+from stabsym.certificate import issuing
 from stabsym.tables.order import draw_order
 from stabsym.tables.reading import read_table
 
@@ -66,6 +67,7 @@ def test_no_stage_sees_a_row_that_scores_it(group, loss, method, count):
         ("error", "holdout", 8),
     ],
 )
+@pytest.mark.usefixtures("rough")
 def test_later_rows_change_nothing_in_an_earlier_stage(draw, group, loss, method, tenths):
     table = draw(200, classes=("no", "yes") if loss == "error" else None).assign(team=np.arange(200) % 50)
     order = draw_order(read_table(table), "y", group, 0)
@@ -188,8 +190,9 @@ def few_scored(rng):
         (few_scored, "error", "holdout", True),
     ],
 )
-def test_coverage(population, loss, method, sharp):
+def test_coverage(monkeypatch, population, loss, method, sharp):
     """Where the population is `sharp`, the same trials refute half the gap."""
+    monkeypatch.setattr(issuing, "_rows_needed", lambda *_: None)  # That advice costs more than the bound.
     rng, failures, halved = np.random.default_rng(0), 0, 0
     everyone = np.arange(KEYS)[:, None]
     for _ in range(TRIALS):

@@ -33,8 +33,7 @@ def names():
 
 
 def has_a_worker(process):
-    others = (other.info for other in psutil.process_iter(["ppid", "cmdline", "num_threads"]))
-    children = (other for other in others if other["ppid"] == process.pid)
+    children = (each.as_dict(["cmdline", "num_threads"]) for each in psutil.Process(process.pid).children())
     return any("LokyProcess" in str(child["cmdline"]) and child["num_threads"] > 1 for child in children)
 
 

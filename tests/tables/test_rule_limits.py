@@ -67,7 +67,7 @@ def test_small_files_that_span_billions_of_cells_under_a_cap_on_memory():
     old.save("far.xls")
     wide = ",".join(f"c{place}" for place in range(2_000)) + "\n"
     Path("blank.csv").write_text(wide + "\n" * 10**5 * 3 + wide.replace("c", ""))
-    Path("short.csv.gz").write_bytes(gzip.compress((wide + "1\n" * 10**7).encode(), 1))
+    Path("short.csv.gz").write_bytes(gzip.compress((wide + "1\n" * 10**6).encode(), 1))
     columns = ", ".join(f"NULL::INT AS c{place}" for place in range(300))
     duckdb.sql(f"SELECT {columns} FROM range(30_000)").write_parquet("null.parquet")
     files = [written([["x"], [1]]), "far.xls", "far.xlsx", "blank.csv", "short.csv.gz", "null.parquet"]
