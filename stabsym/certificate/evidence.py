@@ -10,7 +10,7 @@ from stabsym.certificate.learners import Predictor
 from stabsym.core.numbers import UP, rounded
 from stabsym.tables.table import Floats, Rows
 
-_ROUND_SIZES = sorted({digits * 10**power for digits in range(1, 101) for power in range(14)})
+_ROUND_SIZES: list[int] = sorted({digits * 10**power for digits in range(1, 101) for power in range(14)})
 """Every whole number of two significant digits, up to 10¹⁵."""
 
 
