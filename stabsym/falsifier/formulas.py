@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,8 +30,15 @@ _PARTS, _PASSES = 16, 10
 
 def evaluate(formula: sp.Expr, values: Values) -> Array:
     """Return the formula's value for each case, in doubles; NaN where it is not a real number."""
-    found = floats.evaluate(formula, {symbol: values[symbol.name] for symbol in formula.free_symbols})
-    return found if formula.free_symbols else np.full(len(next(iter(values.values()))), found)
+    symbols = _symbols(formula)
+    found = floats.evaluate(formula, {symbol: values[symbol.name] for symbol in symbols})
+    return found if symbols else np.full(len(next(iter(values.values()))), found)
+
+
+@lru_cache(maxsize=1024)
+def _symbols(formula: sp.Expr) -> frozenset[sp.Symbol]:
+    """Return a formula's symbols. SymPy walks its whole tree for them, which costs more than its values."""
+    return frozenset(formula.free_symbols)
 
 
 def enclose(formula: sp.Expr, values: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -1,7 +1,7 @@
 """Checking a derivation: SymPy for identities, Z3 for everything that must follow from other steps."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
@@ -19,8 +19,9 @@ _WITNESS_DIGITS = 40
 _LARGEST_VALUE = 10**300
 _REFINEMENTS = 10
 _MOST_REMEMBERED = 1024
+_MOST_QUESTIONS = 8192
 _NARROWING_MILLISECONDS = 2000
-_Model = dict[str, z3.ExprRef]
+_Model = Mapping[str, sp.Rational]
 
 
 class Status(StrEnum):
@@ -143,7 +144,7 @@ class Checker:
         for fineness in range(_REFINEMENTS):
             known = [*map(problem.statement, learnt), *assertions]
             script = problem.script(known)
-            answer, model = self._ask(script)
+            answer, model = _ask(script, self.seconds, _own_names(problem))
             if answer == z3.unsat:
                 named = (sp.Eq(term, term, evaluate=False) for term in terms)
                 return Verdict(Status.PROVED, obligation=script, facts=(*named, *learnt))
@@ -169,7 +170,7 @@ class Checker:
         denied = f"(not {problem.statement(goal)})"
         known = map(problem.statement, [*premises, *_ranges(derivation, [goal, *premises])])
         script = problem.script([*known, denied], bare=True)
-        is_proved = problem.opaque and self._ask(script)[0] == z3.unsat
+        is_proved = problem.opaque and _ask(script, self.seconds)[0] == z3.unsat
         return Verdict(Status.PROVED, obligation=script) if is_proved else None
 
     def _witness(
@@ -177,7 +178,8 @@ class Checker:
     ) -> dict[str, str] | None:
         """Find real values at which the goal fails, starting from Z3's model, or return None."""
         if problem.opaque:
-            answer, model = self._ask(problem.script(assertions + _true_values(problem, model)))
+            pinned = problem.script(assertions + _true_values(problem, model))
+            answer, model = _ask(pinned, self.seconds, _own_names(problem))
             if answer != z3.sat:
                 return None
         values = _values(problem, model, symbols)
@@ -205,21 +207,30 @@ class Checker:
         fractions = {symbol for symbol in constants if derivation.domain.get(symbol) == (symbol < 1)}
         own = [symbol for symbol in constants if symbol not in problem.facts]
         values = [problem.statement(sp.Eq(s * (1 + (s in fractions)), 1)) for s in own]
-        if _elementary(problem.opaque) and self._ask(problem.script(assertions + values))[0] == z3.sat:
+        if (
+            _elementary(problem.opaque)
+            and _ask(problem.script(assertions + values), self.seconds)[0] == z3.sat
+        ):
             return Status.PROVED
-        answer, _ = self._ask(problem.script(assertions))
+        answer, _ = _ask(problem.script(assertions), self.seconds)
         return Status.PROVED if answer == z3.sat else Status.REFUTED if answer == z3.unsat else Status.UNKNOWN
 
-    def _ask(self, script: str) -> tuple[z3.CheckSatResult, _Model]:
-        """Run Z3 on a script. A fresh context makes each answer independent of the questions before it."""
-        solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
-        solver.set(timeout=max(1, round(1000 * self.seconds)))
-        solver.from_string(script)
-        answer = solver.check()
-        if answer == z3.unknown and "interrupted" in solver.reason_unknown():
-            raise KeyboardInterrupt  # Z3 catches Ctrl-C itself.
-        model = solver.model() if answer == z3.sat else []
-        return answer, {declared.name(): model[declared] for declared in model}
+
+@lru_cache(maxsize=_MOST_QUESTIONS)
+def _ask(script: str, seconds: float, wanted: tuple[str, ...] = ()) -> tuple[z3.CheckSatResult, _Model]:
+    """Run Z3 on a script, and return its answer, with values of the `wanted` names that satisfy it.
+
+    A fresh context makes each answer independent of the questions before it. That takes longer than most
+    answers do, and lemmas and rules repeat many questions, so the answers are kept.
+    """
+    solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
+    solver.set(timeout=max(1, round(1000 * seconds)))
+    solver.from_string(script)
+    answer = solver.check()
+    if answer == z3.unknown and "interrupted" in solver.reason_unknown():
+        raise KeyboardInterrupt  # Z3 catches Ctrl-C itself.
+    model = solver.model() if wanted and answer == z3.sat else []
+    return answer, {each.name(): _rational(model[each]) for each in model if each.name() in wanted}
 
 
 def can_hold(derivation: Derivation, statements: list[Boolean], seconds: float) -> bool | None:
@@ -229,7 +240,7 @@ def can_hold(derivation: Derivation, statements: list[Boolean], seconds: float) 
     """
     problem = Problem()
     assertions = list(map(problem.statement, [*statements, *_ranges(derivation, statements)]))
-    answer, _ = Checker(seconds)._ask(problem.script(assertions))
+    answer, _ = _ask(problem.script(assertions), seconds)
     return None if answer == z3.unknown else bool(answer == z3.sat)
 
 
@@ -301,14 +312,16 @@ def _vanishes(difference: sp.Expr, derivation: Derivation) -> bool:
     return bool(sp.cancel(sp.expand(split)) == 0)
 
 
+def _own_names(problem: Problem) -> tuple[str, ...]:
+    """Return the solver's names for the statements' own symbols, without the fresh variables."""
+    return tuple(name for symbol, name in problem.names.items() if symbol not in problem.facts)
+
+
 def _values(problem: Problem, model: _Model, symbols: Iterable[sp.Symbol]) -> dict[sp.Symbol, sp.Rational]:
-    return {symbol: _value(model, problem.names.get(symbol)) for symbol in symbols}
+    return {symbol: model.get(problem.names.get(symbol, ""), sp.S.One) for symbol in symbols}
 
 
-def _value(model: _Model, name: str | None) -> sp.Rational:
-    if name not in model:
-        return sp.S.One
-    value = model[name]
+def _rational(value: z3.ExprRef) -> sp.Rational:
     return sp.Rational(
         (value.approx(_WITNESS_DIGITS) if z3.is_algebraic_value(value) else value).as_fraction()
     )

@@ -63,6 +63,10 @@ class Step:
         return self.rule in (Rule.CITATION, Rule.APPLICATION, Rule.ARGUMENT) or bool(self.reinterpreted)
 
     @cached_property
+    def symbols(self) -> set[sp.Symbol]:
+        return {symbol for part in (self.statement, *self.chances) for symbol in part.free_symbols}
+
+    @cached_property
     def events(self) -> dict[Step, tuple[sp.Expr, ...]]:
         """The failure probabilities of this step and all that it rests on, by step, so each counts once."""
         earlier = {step: chances for used in self.uses for step, chances in used.events.items()}
@@ -285,7 +289,7 @@ class Derivation:
 
     @property
     def symbols(self) -> set[sp.Symbol]:
-        return {symbol for step in self.steps for symbol in _symbols(step)}
+        return {symbol for step in self.steps for symbol in step.symbols}
 
     def range_of(self, symbol: sp.Symbol) -> list[Boolean]:
         """List what a symbol's sign and domain say of it, unevaluated: SymPy would fold `x > 0` to True."""
@@ -346,16 +350,12 @@ class Derivation:
 
     def _add(self, step: Step) -> Step:
         self._require_earlier(step.uses)
-        symbols = self.symbols | _symbols(step)
+        symbols = self.symbols | step.symbols
         names = [symbol.name for symbol in symbols]
         if twice := sorted({name for name in names if names.count(name) > 1}):
             raise InputError(f"Two different symbols in {self.name!r} are named {twice[0]}. Use one of them.")
         self.steps.append(step)
         return step
-
-
-def _symbols(step: Step) -> set[sp.Symbol]:
-    return {symbol for part in (step.statement, *step.chances) for symbol in part.free_symbols}
 
 
 def _require_sure(steps: tuple[Step, ...], what: str) -> None:

@@ -57,17 +57,18 @@ class Problem:
     def script(self, assertions: list[str], bare: bool = False) -> str:
         """Write the SMT-LIB script. If `bare`, it says of an exp or log of symbols only that exp is positive.
 
-        Facts about a variable that nothing mentions only slow a solver, so go.
+        Facts about a variable that nothing mentions are left out, since they only slow a solver.
         """
         lines = [*(() if bare else self._orderings()), *assertions]
         unknown = {variable for term, variable in self.opaque.items() if bare and not term.is_number}
+        mentioned = _words(lines)
         # A variable's facts mention only variables that were made before it.
         for variable, facts in reversed(self.facts.items()):
-            if self.names.get(variable) in _words(lines):
-                lines = [*(facts[: bool(variable.is_positive)] if variable in unknown else facts), *lines]
-        declarations = [
-            f"(declare-const {name} Real)" for name in self.names.values() if name in _words(lines)
-        ]
+            if self.names.get(variable) in mentioned:
+                told = facts[: bool(variable.is_positive)] if variable in unknown else facts
+                lines = [*told, *lines]
+                mentioned |= _words(told)
+        declarations = [f"(declare-const {name} Real)" for name in self.names.values() if name in mentioned]
         asserted = [f"(assert {line})" for line in dict.fromkeys(lines)]
         return "\n".join(["(set-logic QF_NRA)", *declarations, *asserted, "(check-sat)", ""])
 
@@ -113,9 +114,8 @@ class Problem:
             return (
                 root**term.exp.p if term.exp > 0 or _is_positive(root) else self._inverse(root) ** -term.exp.p
             )
-        if (
-            term.is_Pow and term.base.is_Rational and 0 < term.base < 1
-        ):  # SymPy writes (1/2)ⁿ as 2⁻ⁿ at times.
+        # SymPy writes (1/2)ⁿ as 2⁻ⁿ at times.
+        if term.is_Pow and term.base.is_Rational and 0 < term.base < 1:
             term = sp.Pow(1 / term.base, -term.exp, evaluate=False)
         if term not in self.fresh:
             if isinstance(term, sp.Abs | sp.Min | sp.Max | sp.Piecewise):

@@ -10,7 +10,7 @@ from stabsym.core.errors import InputError, unknown_name
 from stabsym.core.notation import text
 from stabsym.core.parsing import as_condition
 from stabsym.core.sentences import marked, spelt_as
-from stabsym.proof.checker import Checker, Status
+from stabsym.proof.checker import Status
 from stabsym.proof.derivation import Derivation
 from stabsym.theory.derived import DerivedLearner, LowerBound
 from stabsym.theory.kinds import Stability
@@ -18,7 +18,7 @@ from stabsym.theory.quantities import L, Quantity, T, eta, lam, m, s
 from stabsym.theory.records import several
 from stabsym.theory.setting import OUTCOMES, begin, declare
 from stabsym.theory.statements import of_learner
-from stabsym.theory.trust import CHECK_SECONDS, without_coq
+from stabsym.theory.trust import shared_checker, without_coq
 from stabsym.theory.updates.distance import derive_stability
 from stabsym.theory.updates.linear import lower_bound
 from stabsym.theory.updates.rule import (
@@ -162,7 +162,7 @@ class Iteration(DerivedLearner):
     def _require_proved(self, kind: Stability, proof: Derivation) -> None:
         if without_coq(of_learner(self, kind)).trust.is_checked:
             return
-        verdicts = Checker(CHECK_SECONDS).check(proof).verdicts
+        verdicts = shared_checker().check(proof).verdicts
         failed = (step for step, each in verdicts.items() if each.status in (Status.REFUTED, Status.UNKNOWN))
         step = next(failed, None)
         what = f"that {text(step.statement)}" if step else "that its steps can all hold"

@@ -39,14 +39,16 @@ def share(count: ArrayLike, size: ArrayLike, chance: ArrayLike) -> NDArray[np.fl
     SciPy's inverse is quick, but far off at some counts and for tiny chances. So the tail itself must
     confirm that the root is next to each answer. Where it does not, bisection finds the root.
     """
-    k, n, level = np.broadcast_arrays(*(np.asarray(each, np.float64) for each in (count, size, chance)))
+    given = np.array(np.broadcast_arrays(count, size, chance), np.float64)
+    # A search that varies other quantities repeats these three, and each root takes tens of microseconds.
+    (k, n, level), places = np.unique(given.reshape(3, -1), axis=1, return_inverse=True)
     found = np.array(special.betainccinv(k + 1, n - k, level), np.float64)
     below, above = (special.betaincc(k + 1, n - k, np.minimum(found * (1 + e), 1)) for e in (-1e-9, 1e-9))
     wrong = (k < n) & ~((below >= level) & (level >= above))
     if wrong.any():
         k, n, level = k[wrong], n[wrong], level[wrong]
         found[wrong], _ = bisect(lambda rate: special.betaincc(k + 1, n - k, rate) >= level, np.ones(len(k)))
-    return found
+    return found[places].reshape(given.shape[1:])
 
 
 def gap(hard: GapLaw, values: Mapping[sp.Symbol, Any]) -> NDArray[np.float64]:
