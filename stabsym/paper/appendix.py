@@ -11,7 +11,7 @@ from stabsym.proof.stages import Staged
 from stabsym.theory.bounds import certificate
 from stabsym.theory.learners import ridge
 from stabsym.theory.lemmas import betting, geometry, leave_one_out, localisation, variance
-from stabsym.theory.library import builtin, proofs_of
+from stabsym.theory.library import builtin
 from stabsym.theory.quantities import PENALTY, delta, kappa, lam, m
 
 _LETTERS = {
@@ -58,11 +58,9 @@ def _formula(name: str) -> sp.Expr:
     library = builtin()
     if stated := [each.formula for each in library.statements if each.name == name]:
         return stated[-1]
-    # Derivations are slow to build, so those of the default report are tried first.
-    records = (ridge.RIDGE, *library.bounds.values(), *library.records)
-    proofs = (*(proof for record in records for proof in proofs_of(record)), *library.proofs)
-    lemmas = (lemma for proof in proofs for lemma in proof().with_lemmas())
-    return next(lemma.conclusion.rhs for lemma in lemmas if lemma.name == name)
+    derivation = library.derivation(name)
+    assert derivation is not None
+    return derivation.conclusion.rhs
 
 
 def shortened(name: str, *parts: str) -> sp.Expr:

@@ -72,9 +72,9 @@ class Derivation(plain.Derivation):
         With `uses`, they must imply the lemma's hypotheses. Without, they become hypotheses here.
         """
         if isinstance(lemma, str):
-            if lemma not in builtin().derivations:
+            if (found := builtin().derivation(lemma)) is None:
                 raise unknown_name("derivation", lemma, builtin().derivations)
-            lemma = builtin().derivations[lemma]
+            lemma = found
         if isinstance(lemma, plain.Derivation):
             share(self, {s for s in lemma.symbols if s in DOMAIN and lemma.domain.get(s) == DOMAIN[s]})
         return super().recall(lemma, *uses, where=where)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib import import_module
@@ -21,6 +21,7 @@ from stabsym.theory.pairing import is_superseded, objection
 from stabsym.theory.quantities import QUANTITIES, Quantity
 from stabsym.theory.records import Bound, Learner, Proof
 from stabsym.theory.statements import Statement
+from stabsym.theory.trust import built_in_derivations
 
 Record = TypeVar("Record", Bound, Learner)
 
@@ -39,7 +40,8 @@ class Library:
     def including(self, item: Bound | Learner | Derivation) -> Library:
         """Return a library with the item added. It may be added again, but no other under its name."""
         if isinstance(item, Derivation):
-            if _is_new(item, self.derivations, "derivation"):
+            known = self.derivation(item.name)
+            if _is_new(item, {item.name: known} if known else {}, "derivation"):
                 return replace(self, proofs=(*self.proofs, lambda: item))
         elif isinstance(item, Learner):
             if _is_new(item, self.learners, "learner"):
@@ -117,18 +119,38 @@ class Library:
     @cached_property
     def derivations(self) -> dict[str, Derivation]:
         """Every derivation by name, each after the lemmas that it recalls."""
-        found: dict[str, Derivation] = {}
+        return _by_name(self._proofs(self.records))
 
-        def add(derivation: Derivation) -> None:
-            if _is_new(derivation, found, "derivation"):
-                for step in derivation.steps:
-                    if step.lemma:
-                        add(step.lemma)
-                found[derivation.name] = derivation
-
-        for proof in (*(proof for record in self.records for proof in proofs_of(record)), *self.proofs):
-            add(statements.built(proof))
+    @cached_property
+    def own_derivations(self) -> dict[str, Derivation]:
+        """The user's derivations and their lemmas, by name. Raises InputError if two share a name."""
+        ours = builtin()
+        stock = ours._proofs(ours.records)
+        found = _by_name(proof for proof in self._proofs(self.records) if proof not in stock)
+        for name in found.keys() & built_in_derivations():
+            _is_new(found[name], {name: ours.derivation(name)}, "derivation")
         return found
+
+    def derivation(self, name: str) -> Derivation | None:
+        """Find a derivation by name. To build every built-in one takes seconds, so the search stops at it."""
+        if name not in built_in_derivations():
+            return self.own_derivations.get(name)
+        ours = builtin()
+        # The other learners' proofs are the slowest, and are seldom recalled.
+        proofs = ours._proofs((ours.learner(), *ours.bounds.values(), *ours.records))
+        return next((each for proof in proofs for each in proof().with_lemmas() if each.name == name), None)
+
+    def _proofs(self, records: Iterable[Bound | Learner]) -> tuple[Proof, ...]:
+        return *(proof for record in records for proof in proofs_of(record)), *self.proofs
+
+
+def _by_name(proofs: Iterable[Proof]) -> dict[str, Derivation]:
+    found: dict[str, Derivation] = {}
+    for proof in proofs:
+        for each in statements.built(proof).with_lemmas():
+            if _is_new(each, found, "derivation"):
+                found[each.name] = each
+    return found
 
 
 def proofs_of(record: Bound | Learner) -> tuple[Proof, ...]:

@@ -42,7 +42,7 @@ def _with_file(library: Library, file: str) -> Library:
             with _running(file, variable):
                 library = library.including(item)
                 if isinstance(item, Derivation) or proofs_of(item):
-                    _ = [derivation.conclusion for derivation in library.derivations.values()]
+                    _ = [derivation.conclusion for derivation in library.own_derivations.values()]
     if library is before:
         raise InputError(
             f"The theory file {file!r} defines no new Bound, Learner or Derivation. "

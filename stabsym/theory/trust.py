@@ -163,6 +163,12 @@ def is_built_in(derivation: Derivation) -> bool:
     return derivation.generated or steps_digest(derivation) in _ledger()["derivations"]
 
 
+@cache
+def built_in_derivations() -> frozenset[str]:
+    """Name the built-in derivations, without building them."""
+    return frozenset(_ledger()["derivations"].values())
+
+
 def is_proved_in_coq(derivation: Derivation) -> bool:
     """Whether Coq has proved a derivation's conclusion, by steps of its own."""
     return conclusion_digest(derivation) in coq_ledger()

@@ -8,9 +8,11 @@ import pytest
 
 import stabsym
 from stabsym import Bound, InputError, Learner, Quantity, solve
+from stabsym.theory.loading import load_library
 
 THEORIES = Path(__file__).parents[2] / "docs" / "theories"
 IMPORT = "from stabsym import Bound, Learner, Quantity\n"
+PROOF = "from stabsym import Derivation\nd = Derivation({!r})\nd.recall('lemma1')\n"
 USUAL = {"epsilon": 0.1, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
 
 
@@ -34,6 +36,10 @@ def theory(tmp_path):
         ("print('hello')\n", "defines no new"),
         ("\nb = Bound('eq9', 'beta')\n", "line 3: There is already a bound named 'eq9'"),
         ("a = Bound('x', 'beta')\nb = Bound('x', '2*beta')\n", "line 3: There is already"),
+        (PROOF.format("eq4"), "line 3: There is already a derivation named 'eq4'"),
+        (PROOF.format("a") + "e = Derivation('a')\n", "line 5: There is already a derivation named 'a'"),
+        (PROOF.format("eq4") + "b = Bound('x', 'beta', derive=d)\ndel d\n", "line 5: There is already"),
+        ("from stabsym import Derivation\nd = Derivation('a')\n", "line 3: The derivation 'a' concludes"),
         ("b = Bound('x', 'beta + q')\n", "line 2: There is no symbol"),
         ("b = Bound('x', 'exp(10^200)')\n", "line 2"),
         ("b = Bound('x', 'beta', source=None)\n", "line 2: The source"),
@@ -58,6 +64,12 @@ def test_a_file_is_run_once_and_counts_for_that_call_alone(cli, theory):
     assert (json.loads(run.stdout)["value"], run.stderr) == (0.5, "ran\n")
     assert "x" not in stabsym.catalogue().bounds and "A factor." not in cli("solve", "--help").stdout
     assert "A factor." in cli("solve", "--theory", file, "--help").stdout
+
+
+def test_each_built_in_derivation_is_found_by_its_name():
+    every = load_library().derivations
+    assert {name: load_library().derivation(name) for name in every} == every
+    assert load_library().derivation("no-such-lemma") is None
 
 
 def test_an_unchecked_bound_is_listed_but_answers_only_when_named(theory):

@@ -316,7 +316,7 @@ def _proofs(choice: Choice, library: Library) -> list[Proof]:
         return [lambda: choice]
     if records := _records(choice, library):
         of_records = [proof for record in records for proof in proofs_of(record)]
-        namesake = library.derivations.get(choice) if isinstance(choice, str) else None
+        namesake = library.derivation(choice) if isinstance(choice, str) else None
         return [*([lambda: namesake] if namesake else []), *of_records]
     if proof := next((proof for name, proof in _named_proofs(library) if name == choice), None):
         return [proof]
