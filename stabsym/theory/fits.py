@@ -26,9 +26,9 @@ class KnownFit(ABC):
         """The quantities that it uses, besides m, λ, κ and B. Its learner must declare them."""
 
     @property
-    @abstractmethod
     def gap_laws(self) -> tuple[GapLaw, ...]:
-        """The law of its gap on each of its hard distributions."""
+        """The law of its gap on each hard distribution that is known for it."""
+        return ()
 
     @property
     def properties(self) -> tuple[Property, ...]:

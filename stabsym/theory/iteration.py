@@ -14,7 +14,7 @@ from stabsym.proof.checker import Status
 from stabsym.proof.derivation import Derivation
 from stabsym.theory.derived import DerivedLearner, LowerBound
 from stabsym.theory.kinds import Stability
-from stabsym.theory.quantities import L, Quantity, T, eta, lam, m, s
+from stabsym.theory.quantities import GAMMA, LIPSCHITZ, SMOOTHNESS, STEPS, Quantity, T, eta, lam, m, s
 from stabsym.theory.records import several
 from stabsym.theory.setting import OUTCOMES, begin, declare
 from stabsym.theory.statements import of_learner
@@ -35,25 +35,19 @@ from stabsym.theory.updates.rule import (
 )
 from stabsym.theory.updates.signs import Signs
 
-_QUANTITIES = {
-    each.symbol: each
-    for each in (
-        Quantity(L, "the loss's Lipschitz constant in the weights"),
-        Quantity(s, "the loss's smoothness", (0.1, 1)),
-        Quantity(gamma, "the loss's strong convexity", (1e-3, 0.1)),
-        Quantity(eta, "the step size", (1e-3, 0.1)),
-        Quantity(T, "the number of steps", (10, 1e5), whole=True),
-    )
-}
+_STEP_SIZE = Quantity(eta, "the step size", (1e-3, 0.1))
 _LOSSES = {
-    Losses.CONVEX: ((L, s), "The loss is convex, $L$-Lipschitz and $s$-smooth in the weights."),
+    Losses.CONVEX: (
+        (LIPSCHITZ, SMOOTHNESS),
+        "The loss is convex, $L$-Lipschitz and $s$-smooth in the weights.",
+    ),
     Losses.STRONGLY_CONVEX: (
-        (L, s, gamma),
+        (LIPSCHITZ, SMOOTHNESS, GAMMA),
         "The loss is $γ$-strongly convex and $s$-smooth in the weights. It is $L$-Lipschitz on the set that "
         "$project$ maps into, which holds the start.",
     ),
-    Losses.NON_CONVEX: ((L, s), "The loss is $L$-Lipschitz and $s$-smooth in the weights."),
-    Losses.NON_SMOOTH: ((L,), "The loss is convex and $L$-Lipschitz in the weights."),
+    Losses.NON_CONVEX: ((LIPSCHITZ, SMOOTHNESS), "The loss is $L$-Lipschitz and $s$-smooth in the weights."),
+    Losses.NON_SMOOTH: ((LIPSCHITZ,), "The loss is convex and $L$-Lipschitz in the weights."),
 }
 _BATCHES = {
     Batches.FULL: "$grad$ is the gradient of the mean loss on all the points.",
@@ -120,9 +114,9 @@ class Iteration(DerivedLearner):
         if not isinstance(update, str):
             raise InputError(f"The update of {name!r} is {update!r}. Give it as text: 'w - eta*grad(w)'.")
         kind_of_loss = _member(Losses, "losses", losses)
-        brought = (*_LOSSES[kind_of_loss][0], T)
+        brought = (*_LOSSES[kind_of_loss][0], STEPS)
         own = _own_parameters(name, parameters, brought)
-        quantities = {each.name: each for each in (*map(_QUANTITIES.__getitem__, (*brought, eta)), *own)}
+        quantities = {each.name: each for each in (*brought, _STEP_SIZE, *own)}
         scalars = {"m": m, "lambda": lam} | {key: each.symbol for key, each in quantities.items()}
         rule = Update(
             parse_update(update, scalars),
@@ -178,8 +172,8 @@ def _member(kinds: type[StrEnum], option: str, given: object) -> Any:
     return kinds(str(given))
 
 
-def _own_parameters(name: str, given: Iterable[Quantity], brought: tuple[sp.Symbol, ...]) -> list[Quantity]:
-    taken = [*RESERVED, *(symbol.name for symbol in (*brought, *OUTCOMES))]
+def _own_parameters(name: str, given: Iterable[Quantity], brought: tuple[Quantity, ...]) -> list[Quantity]:
+    taken = [*RESERVED, *(each.name for each in (*brought, *OUTCOMES))]
     for each in (own := list(several(given))):
         if not isinstance(each, Quantity):
             raise InputError(f"{each!r} cannot be a parameter of {name!r}. Give a Quantity.")

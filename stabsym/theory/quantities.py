@@ -155,6 +155,9 @@ QUANTITIES = {
 }
 BETA = Quantity(beta, "the learner's stability", (1e-9, 1))
 """β as a quantity of its own, for a question about any learner that is stable enough."""
+LIPSCHITZ = Quantity(L, "the loss's Lipschitz constant in the weights")
+SMOOTHNESS = Quantity(s, "the loss's smoothness", (0.1, 1))
+STEPS = Quantity(T, "the number of steps", (10, 1e5), whole=True)
 GAMMA = Quantity(sp.Symbol("gamma"), "the loss's strong convexity", (1e-3, 0.1))
 """An update rule on strongly convex losses has it, and no built-in learner does."""
 FEATURES = Quantity(sp.Symbol("features"), "the number of columns of the inputs", (1, 256), whole=True)

@@ -30,7 +30,7 @@ from stabsym.theory.lemmas.localisation import (
     largest_gap_tail,
     local_gap,
 )
-from stabsym.theory.quantities import delta, m
+from stabsym.theory.quantities import m
 from stabsym.theory.records import Bound
 from stabsym.theory.setting import Theorem, X
 
@@ -41,7 +41,7 @@ def derive_rademacher() -> Derivation:
     d = begin_in_kernel_space("rademacher", "The Rademacher bound, with probability 1 − δ")
     small = d.assume(worst_mean <= capacity, "The outputs are few.")
     largest = d.symbol("G", "the largest value that R(f) − R_m(f) takes over the outputs f")
-    tail = largest_gap_tail(d, largest, delta)
+    tail = largest_gap_tail(d, largest)
     mean = d.cite(Theorem.INSTANCE, sp.Eq(d.of(largest).mean, worst_mean / sp.sqrt(m)))
     among = d.cite(Theorem.INSTANCE, X <= largest, why="f_S is an output.")
     d.show(X <= RADEMACHER.gap, tail, mean, among, small)

@@ -183,13 +183,13 @@ def _leaning(label: str, law: sp.Expr, loss: str = "") -> GapLaw:
     )
 
 
-def _own_pulls(t: sp.Expr, slopes: Sequence[sp.Expr] = SLOPES) -> list[sp.Expr]:
+def own_pulls(t: sp.Expr, slopes: Sequence[sp.Expr] = SLOPES) -> list[sp.Expr]:
     """Return how far each type's point moves its own prediction through the cloud, per unit of residual."""
     return [(1 - slope**2) * t / m for slope in slopes]
 
 
 def _ridge_leaning() -> GapLaw:
-    types = list(zip(SLOPES, _CHANCES, _SHARES, _own_pulls(_t), strict=True))
+    types = list(zip(SLOPES, _CHANCES, _SHARES, own_pulls(_t), strict=True))
     w = sum(q * slope / (1 + h) for slope, _, q, h in types) / (
         1 / _t + sum(q * slope**2 / (1 + h) for slope, _, q, h in types)
     )
@@ -214,7 +214,7 @@ def _clipped_root(offset: sp.Expr, rise: sp.Expr, terms: list[tuple[sp.Expr, ...
 def _lipschitz_leaning(y: sp.Expr, overshoot: int, slopes: Sequence[sp.Expr] = SLOPES) -> GapLaw:
     """The loss of a residual r is σ·max(r, overshoot·r): the hinge at 0, and the absolute loss at −1."""
     t = sigma * _t
-    types = list(zip(slopes, _CHANCES, _SHARES, _own_pulls(t, slopes), strict=True))
+    types = list(zip(slopes, _CHANCES, _SHARES, own_pulls(t, slopes), strict=True))
     # w solves 2w/t = Σ q·s·clip(2(y − w·s)/h, overshoot, 1).
     terms = []
     for slope, _, q, h in types:

@@ -11,7 +11,7 @@ from functools import cache
 import sympy as sp
 
 from stabsym.core.sentences import marked
-from stabsym.theory.hard.distributions import GapLaw, K, p
+from stabsym.theory.hard.distributions import GapLaw, K, own_pulls, p
 from stabsym.theory.quantities import B, kappa, lam, m, sigma
 
 J, r = sp.symbols("J r", nonnegative=True)
@@ -40,15 +40,11 @@ def _least(*parts: sp.Expr) -> sp.Expr:
     return sp.Min(*parts, evaluate=False)
 
 
-def _own_pulls(t: sp.Expr) -> list[sp.Expr]:
-    return [(1 - slope**2) * t / m for slope in SLOPES]
-
-
 @cache
 def of_least_squares() -> GapLaw:
     """Solve a weighted ridge problem in the shared direction, since each cloud shrinks its own residuals."""
     t = kappa**2 / lam
-    pulls, labels = _own_pulls(t), (1, -1, -1)
+    pulls, labels = own_pulls(t, SLOPES), (1, -1, -1)
     weights = [q / (1 + h) for q, h in zip(_SHARES, pulls, strict=True)]
 
     def total(values: list[sp.Expr]) -> sp.Expr:
@@ -68,7 +64,7 @@ def of_hinge_loss() -> GapLaw:
     points then lie on the margin, which fixes the intercept.
     """
     t = sigma * kappa**2 / lam
-    (s0, s1, s2), (q0, q1, q2), (h0, h1, h2) = SLOPES, _SHARES, _own_pulls(t)
+    (s0, s1, s2), (q0, q1, q2), (h0, h1, h2) = SLOPES, _SHARES, own_pulls(t, SLOPES)
     near, far, soft = s0 - s2, s0 - s1, h0 / q0 + h2 / q2
     stiff, caps = t * near**2 + soft, (q2, q0 - q1)
     dual = _least((4 - t * near * far * q1 - h0 * q1 / q0) / stiff, *caps)

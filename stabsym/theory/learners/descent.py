@@ -8,16 +8,16 @@ from stabsym.proof.derivation import Derivation
 from stabsym.theory import references
 from stabsym.theory.fits import Descent
 from stabsym.theory.kinds import Stability
-from stabsym.theory.quantities import L, Quantity, T, eta, m, s
+from stabsym.theory.quantities import LIPSCHITZ, SMOOTHNESS, STEPS, L, Quantity, T, eta, m, s
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import begin, declare
 from stabsym.theory.updates.rule import Batches, Update, grad, step_size, w
 
 _PARAMETERS = (
-    Quantity(L, "the loss's Lipschitz constant in the weights"),
-    Quantity(s, "the loss's smoothness", (0.1, 1)),
+    LIPSCHITZ,
+    SMOOTHNESS,
     Quantity(eta, marked("the step size, or the largest if they vary; at most $2/s$"), (1e-3, 0.1)),
-    Quantity(T, "the number of steps", (10, 1e5), whole=True),
+    STEPS,
 )
 _SMALL_STEPS = eta <= 2 / s
 _BETA = 2 * L**2 * eta * T / m

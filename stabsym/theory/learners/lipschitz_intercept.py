@@ -17,12 +17,11 @@ from stabsym.theory.kinds import Property
 from stabsym.theory.learners.lipschitz import SIGMA, derive_slope
 from stabsym.theory.lemmas import geometry, minimiser
 from stabsym.theory.lemmas.geometry import INTERCEPT, OMEGA, SHIFT, SLOPE, VARIANCE, monotony, offset, priced
-from stabsym.theory.lemmas.regularization import POINT_BOUND, f_norm, g_norm
+from stabsym.theory.lemmas.regularization import BOUNDED_KERNEL, POINT_BOUND, f_norm, g_norm
 from stabsym.theory.quantities import B, M, kappa, lam, m, sigma
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, declare, loss
 
-_KERNEL = marked("$k(x, x) ≤ κ²$ for every input that can occur.")
 _ONE_LABEL = marked(
     "On a sample with only one label the model is 0. A solver that refuses such a sample keeps the "
     "guarantee: $δ$ then bounds the chance that both labels occur and the bound fails."
@@ -40,7 +39,7 @@ _trained, _largest, _base = sp.symbols("R_m M_f b_0", nonnegative=True)
 def _begin(name: str, title: str) -> Derivation:
     d = minimiser.begin(name, title)
     declare(d, [SIGMA])
-    d.suppose(Property.INTERCEPT, Property.CONVEX, _KERNEL)
+    d.suppose(Property.INTERCEPT, Property.CONVEX, BOUNDED_KERNEL)
     return d
 
 
@@ -98,7 +97,7 @@ class _Machine:
             "The model $f + b$ minimises the mean of $σ$ times {loss}, plus $λ‖f‖²$, exactly.",
             loss=self.loss_name,
         )
-        return objective, _KERNEL, _ONE_LABEL if self.classifies else _INSIDE_THE_TUBE
+        return objective, BOUNDED_KERNEL, _ONE_LABEL if self.classifies else _INSIDE_THE_TUBE
 
     @cached_property
     def limits(self) -> dict[sp.Symbol, sp.Expr]:

@@ -8,7 +8,6 @@ import sympy as sp
 from stabsym.core.sentences import marked
 from stabsym.proof.derivation import Derivation
 from stabsym.theory.fits import KnownFit
-from stabsym.theory.hard.distributions import GapLaw
 from stabsym.theory.quantities import M, Quantity, m
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, begin, declare, fresh_change, loss
@@ -29,10 +28,6 @@ class NeighbourVote(KnownFit):
     @property
     def parameters(self) -> tuple[sp.Symbol, ...]:
         return (k,)
-
-    @property
-    def gap_laws(self) -> tuple[GapLaw, ...]:
-        return ()
 
 
 @cache

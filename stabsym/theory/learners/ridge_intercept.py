@@ -13,6 +13,7 @@ from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.theory.fits import KernelMachine
 from stabsym.theory.kinds import Property, Stability
+from stabsym.theory.lemmas.regularization import BOUNDED_KERNEL
 from stabsym.theory.quantities import B, M, kappa, lam, m
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, assume_bounded, begin, loss, replaced
@@ -20,7 +21,6 @@ from stabsym.theory.setting import Theorem, assume_bounded, begin, loss, replace
 _OBJECTIVE = marked(
     "The model $f + b$ minimises the mean squared error plus $λ‖f‖²$ exactly, and $b$ is not penalised."
 )
-_KERNEL = marked("$k(x, x) ≤ κ²$ for every input that can occur.")
 _t = kappa**2 / lam
 STABILITY = 4 * M * (1 + 4 * _t) / m
 LOSS_BOUND = B**2 * (1 + sp.sqrt(1 + _t)) ** 2
@@ -104,7 +104,7 @@ RIDGE_INTERCEPT = Learner(
     loss_at_zero=B**2,
     fit=KernelMachine("squared", intercept=True),
     title="kernel ridge regression with an intercept",
-    assumptions=(_OBJECTIVE, _KERNEL),
+    assumptions=(_OBJECTIVE, BOUNDED_KERNEL),
     source="model-derived",
     derivations=(stability, loss_bound),
     coq=(

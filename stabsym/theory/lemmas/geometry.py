@@ -67,9 +67,7 @@ def penalised_shift(steepest: sp.Expr) -> sp.Expr:
 
 @cache
 def derive_shift(family: str, derive_slope: Proof) -> Derivation:
-    d = begin_in_kernel_space(
-        f"{family.lower()}-shift", f"How far one point moves a fit with a {family} loss"
-    )
+    d = begin_in_kernel_space(f"{family}-shift", f"How far one point moves a fit with a {family} loss")
     d.glossary[g_norm] = "the norm of g, the minimiser without the i-th loss less f_S"
     steep = d.recall(derive_slope())
     if not d.suppositions:  # That the learner is least squares would say more.

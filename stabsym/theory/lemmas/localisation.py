@@ -155,7 +155,7 @@ def local_gap(within: sp.Expr) -> sp.Expr:
     return DEVIATION + sp.Add(*(2 * slope * kappa * term / sp.sqrt(m) for term in sp.Add.make_args(within)))
 
 
-def largest_gap_tail(d: Derivation, largest: sp.Symbol, fails: sp.Expr) -> Step:
+def largest_gap_tail(d: Derivation, largest: sp.Symbol) -> Step:
     """Apply McDiarmid's inequality to the supremum of the gap over a fixed set of outputs."""
     change = d.cite(
         Theorem.MONOTONICITY,
@@ -163,7 +163,7 @@ def largest_gap_tail(d: Derivation, largest: sp.Symbol, fails: sp.Expr) -> Step:
         assume_bounded(d),
         why="One point moves the gap of each output, and so their supremum, by at most M/m.",
     )
-    return d.apply("mcdiarmid", largest, change, fails=fails)
+    return d.apply("mcdiarmid", largest, change, fails=delta)
 
 
 def _random_signs(d: Derivation) -> Step:
@@ -275,7 +275,7 @@ def penalised_proofs(family: str, derive_slope: Proof, derive_spread: Proof) -> 
 @cache
 def _capacity(family: str, derive_slope: Proof, derive_spread: Proof) -> Derivation:
     d = begin_in_kernel_space(
-        f"{family.lower()}-capacity", f"The mean of the largest gap of any fit with a {family} loss"
+        f"{family}-capacity", f"The mean of the largest gap of any fit with a {family} loss"
     )
     steep, near, close = map(d.recall, (derive_slope(), derive_shift(family, derive_slope), derive_spread()))
     general = recall_by_diameter(d, steep)

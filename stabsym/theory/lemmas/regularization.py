@@ -22,6 +22,8 @@ POINT_BOUND = kappa * f_norm
 KERNEL_ASSUMPTION = marked(
     "$k(x, x) ≤ κ²$ for every input that can occur, and there is no unpenalised intercept."
 )
+BOUNDED_KERNEL = marked("$k(x, x) ≤ κ²$ for every input that can occur.")
+"""What a learner with an intercept assumes in its place."""
 LEAST_SQUARES_ASSUMPTION = marked("The model minimises the mean squared error plus $λ‖f‖²$ exactly.")
 LOSS_CHANGE = {Stability.REPLACE_ONE: replaced, Stability.REMOVE_ONE: removed}
 """The symbol for the change in a loss, under each kind of stability."""

@@ -10,7 +10,6 @@ from sympy.logic.boolalg import Boolean
 from stabsym.core.errors import InputError
 from stabsym.core.notation import text
 from stabsym.theory.fits import KnownFit
-from stabsym.theory.hard.distributions import GapLaw
 from stabsym.theory.kinds import Property
 from stabsym.theory.lemmas.minimiser import Constants
 from stabsym.theory.losses import label, prediction
@@ -103,10 +102,6 @@ class LossMinimiser(KnownFit):
     @property
     def parameters(self) -> tuple[sp.Symbol, ...]:
         return tuple(each.symbol for each in self.loss.parameters)
-
-    @property
-    def gap_laws(self) -> tuple[GapLaw, ...]:
-        return ()
 
     @property
     def properties(self) -> tuple[Property, ...]:

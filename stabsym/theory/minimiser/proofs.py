@@ -17,7 +17,7 @@ from stabsym.theory.lemmas.regularization import LOSS_CHANGE, f_norm, g_norm
 from stabsym.theory.losses import label
 from stabsym.theory.minimiser.loss import Labels, Loss
 from stabsym.theory.quantities import B, M
-from stabsym.theory.setting import Theorem, assume_bounded
+from stabsym.theory.setting import Theorem, assume_bounded, declare
 from stabsym.theory.setting import loss as fitted_loss
 
 _PEAKS = (sp.S.NegativeOne, sp.Rational(-5, 4))
@@ -38,8 +38,8 @@ _SHARED = (geometry.convex_spread, geometry.any_variance)
 def begin(loss: Loss, name: str, title: str) -> Derivation:
     """Start a derivation that knows the symbols of a loss."""
     d = lemma.begin(name, title)
-    d.domain |= {each.symbol: each.domain for each in loss.parameters if each.domain != sp.true}
-    d.glossary |= {each.symbol: each.meaning for each in loss.parameters} | dict(loss.meanings)
+    declare(d, loss.parameters)
+    d.glossary |= dict(loss.meanings)
     d.glossary |= {
         loss.u: f"any value of {text(loss.argument)}",
         loss.symbol("v"): "any other",

@@ -10,7 +10,6 @@ from stabsym.core.errors import InputError
 from stabsym.core.notation import text
 from stabsym.core.parsing import parse_formula
 from stabsym.theory.fits import KnownFit
-from stabsym.theory.hard.distributions import GapLaw
 from stabsym.theory.quantities import L, T, lam, m
 
 gamma, t = sp.symbols("gamma t", positive=True)
@@ -54,10 +53,6 @@ class Update(KnownFit):
     @property
     def parameters(self) -> tuple[sp.Symbol, ...]:
         return tuple(sp.ordered({L, T, *self.formula.free_symbols} - {w, previous, t, m, lam}))
-
-    @property
-    def gap_laws(self) -> tuple[GapLaw, ...]:
-        return ()
 
     @property
     def is_random(self) -> bool:
