@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 
 import pytest
@@ -27,9 +28,8 @@ PAIRS = dict.fromkeys(
     [(bound, next(iter(LIBRARY.learners_for(bound)), None)) for bound in LIBRARY.bounds.values()]
     + [(LIBRARY.bounds_for(learner)[0], learner) for learner in LIBRARY.learners.values()]
 )
-EACH_RECORD = pytest.mark.parametrize(
-    "record", [*LIBRARY.bounds.values(), *LIBRARY.learners.values()], ids=lambda r: r.name
-)
+RECORDS = [*LIBRARY.bounds.values(), *LIBRARY.learners.values()]
+EACH_RECORD = pytest.mark.parametrize("record", RECORDS, ids=lambda r: r.name)
 
 
 class Case:
@@ -56,26 +56,44 @@ class Case:
         self.sized = {"m": SIZE} if "m" in self.names else {}
 
     def at(self, size):
-        values = {name: sp.Rational(str(value)) for name, value in (self.given | {"m": size}).items()}
-        return self.gap.evalf(40, subs={symbol: values[symbol.name] for symbol in self.gap.free_symbols})
+        values = {name: sp.Float(str(value), 60) for name, value in (self.given | {"m": size}).items()}
+        return self.gap.xreplace({symbol: values[symbol.name] for symbol in self.gap.free_symbols}).evalf(40)
+
+    @cached_property
+    def between(self):
+        """An ε that is first met at SIZE + 6 points."""
+        return (self.at(SIZE + 5) + self.at(SIZE + 6)) / 2
+
+    @cached_property
+    def found(self):
+        return self.solve("epsilon", **self.sized)
+
+    @property
+    def questions(self):
+        """What the calculator is asked: ε at SIZE, and m for `between`."""
+        names = {"bound": self.bound.name} | ({"learner": self.learner.name} if self.learner else {})
+        targets = [{"unknown": "m", "epsilon": self.between}] if self.sized else []
+        return [names | self.given | each for each in (self.sized | {"unknown": "epsilon"}, *targets)]
 
     def solve(self, unknown, **more):
         return stabsym.solve(unknown, **self.choices, **self.given | more)
 
 
+case_of = cache(Case)
+
+
 @pytest.fixture(scope="module", params=PAIRS, ids=lambda pair: "/".join(r.name for r in pair if r))
 def case(request):
-    return Case(*request.param)
+    return case_of(*request.param)
 
 
 def test_the_gap_and_the_sample_size_invert_each_other(case):
-    found = case.solve("epsilon", **case.sized)
+    found = case.found
     assert case.at(SIZE) <= sp.Float(found.best.safe, 40) * (1 + sp.Float("1e-35", 40))
     assert found.value == pytest.approx(float(case.at(SIZE)), rel=1e-14)
     if case.sized:
-        between = str((case.at(SIZE + 5) + case.at(SIZE + 6)) / 2)
-        assert case.solve("m", epsilon=between).value == SIZE + 6
-        assert case.solve("m", epsilon=[float(between)]).value.tolist() == [SIZE + 6]
+        assert case.solve("m", epsilon=str(case.between)).value == SIZE + 6
+        assert case.solve("m", epsilon=[float(case.between)]).value.tolist() == [SIZE + 6]
 
 
 def test_an_exported_function_runs_and_is_safe(case):
@@ -90,7 +108,7 @@ def test_an_exported_function_runs_and_is_safe(case):
 
 
 def test_trust_is_the_same_wherever_it_is_printed(case):
-    found = case.solve("epsilon", **case.sized)
+    found = case.found
     has_proofs = case.bound.derive is not None and (case.learner is None or bool(case.learner.derivations))
     assert (found.trust != "unchecked") == has_proofs
     given = ["B"] if "B" in case.names else []
@@ -106,17 +124,24 @@ def test_trust_is_the_same_wherever_it_is_printed(case):
         assert {bool(re.search(rf"\b{flag}\b", page.lower())) for page in printed} == {found.trust == flag}
 
 
-def test_the_calculator_agrees_with_solve(case, program, tmp_path):
-    """Ask for ε at SIZE, and for m at an ε that is first met six points later."""
-    # A page with this pair alone is quick to write.
-    page, learners = tmp_path / "calculator.html", {case.learner.name: case.learner} if case.learner else {}
-    library = replace(LIBRARY, bounds={case.bound.name: case.bound}, learners=learners)
-    stabsym.write_calculator(page, theory=library)
-    given = {"bound": case.bound.name} | ({"learner": case.learner.name} if case.learner else {}) | case.given
-    questions = [given | case.sized | {"unknown": "epsilon"}]
-    if case.sized:
-        questions.append(given | {"unknown": "m", "epsilon": (case.at(SIZE + 5) + case.at(SIZE + 6)) / 2})
-    replies = ask(program("node"), page, questions)
+@pytest.fixture(scope="module")
+def calculator_replies(program, tmp_path_factory):
+    """Write one page for each learner, with only the bounds that it is paired with, and ask it everything."""
+
+    @cache
+    def of(learner):
+        cases = [case_of(*pair) for pair in PAIRS if pair[1] is learner]
+        bounds, learners = {c.bound.name: c.bound for c in cases}, {learner.name: learner} if learner else {}
+        page = tmp_path_factory.mktemp("page") / "calculator.html"
+        stabsym.write_calculator(page, theory=replace(LIBRARY, bounds=bounds, learners=learners))
+        replies = iter(ask(program("node"), page, [question for c in cases for question in c.questions]))
+        return {c: [next(replies) for _ in c.questions] for c in cases}
+
+    return of
+
+
+def test_the_calculator_agrees_with_solve(case, calculator_replies):
+    replies = calculator_replies(case.learner)[case]
     if case.learner and is_superseded(case.bound, case.learner):  # The page offers only the better bounds.
         assert all(case.bound.name in reply["problem"] for reply in replies)
         return
@@ -128,7 +153,7 @@ def test_the_calculator_agrees_with_solve(case, program, tmp_path):
     assert [row["text"] for row in rows[1:]] == ([f"{SIZE + 6:,}"] if case.sized else [])
 
 
-def test_verify_attacks_it_or_says_why_it_cannot(case):
+def test_verify_attacks_it_or_says_why_it_cannot(case, brief_climbs):
     (found,) = stabsym.verify(case.bound, learner=case.learner, theory=LIBRARY, examples=2).claims
     runs = case.learner is not None and case.learner.fit is not None
     verdict = "refuted" if case.bound.name == "hasty" else "survived"  # The README's false theorem.
@@ -137,8 +162,7 @@ def test_verify_attacks_it_or_says_why_it_cannot(case):
 
 
 def test_the_command_that_it_names_reproduces_it(case, cli):
-    found = case.solve("epsilon", **case.sized)
-    assert json.loads(cli(*found.command, "--json").stdout) == found.to_dict()
+    assert json.loads(cli(*case.found.command, "--json").stdout) == case.found.to_dict()
 
 
 @EACH_RECORD
@@ -149,7 +173,13 @@ def test_a_record_is_a_theorem_in_latex_with_its_trust(record, listed):
     assert re.search(r"\$n[ $]", source) and not re.search(r"\$m[ $]|R_m", source)
 
 
-@EACH_RECORD
+# tests/proof proves every built-in record. These stand for each way in which one gets its trust.
+PROVED = ("eq9", "midpoint", "ramp", "loo", "ridge", "svm", "sgd", "knn")
+
+
+@pytest.mark.parametrize(
+    "record", [r for r in RECORDS if r.name in PROVED or not load_library().holds(r)], ids=lambda r: r.name
+)
 def test_prove_passes_a_record_only_if_it_has_a_proof(record, listed):
     proofs = stabsym.prove(record.name, theory=LIBRARY)
     assert {each["trust"] for each in proofs.to_dict()["statements"]} >= {listed[record.name]}
@@ -161,7 +191,7 @@ def test_its_plot_shows_its_gap(case):
         with pytest.raises(stabsym.InputError, match="no m to vary"):
             plot_variable(case.solve("epsilon"))
         return
-    found, figure = case.solve("epsilon", **case.sized), Figure()
+    found, figure = case.found, Figure()
     draw_solution(found, plot_variable(found), figure)
     curve, mark = figure.axes[0].lines
     assert curve.get_label() == case.bound.name + (f" ({found.trust})" if found.trust in FLAGS else "")

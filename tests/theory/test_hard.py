@@ -4,7 +4,7 @@ import math
 import subprocess
 import sys
 from fractions import Fraction as F
-from functools import partial
+from functools import cache, partial
 
 import mpmath
 import numpy as np
@@ -27,9 +27,14 @@ def law(learner, name):
     return hard
 
 
+@cache
+def symbols_of(formula):
+    return formula.free_symbols
+
+
 def named(hard, **values):
     values["lambda"] = values.get("lam")
-    return {symbol: values[symbol.name] for symbol in hard.law.free_symbols}
+    return {symbol: values[symbol.name] for symbol in symbols_of(hard.law)}
 
 
 def cloud_gap(fit, loss, slopes, lengths, labels, count, chance):

@@ -32,7 +32,7 @@ def test_restated_ridge_gets_the_built_in_floor():
     assert (found.value, found.floor.value) == (1142, 749)
 
 
-def test_restated_ridge_gets_the_built_in_claims_and_adversaries():
+def test_restated_ridge_gets_the_built_in_claims_and_adversaries(brief_climbs):
     library = load_library(MINE["theory"])
     ours, theirs = (set(claims_about(library, library.learner(name))) for name in ("ridge", "my-ridge"))
     assert (ours - theirs, theirs - ours) == ({"eq9-failure", "eq10-failure"}, set())
@@ -80,7 +80,7 @@ def test_a_users_hard_distribution_gives_a_floor_that_an_exact_sum_confirms():
     assert 60 < floor.value < 150  # The normal approximation gives 68, and Hoeffding's bound 150.
 
 
-def test_a_users_hard_distribution_refutes_a_bound_at_sizes_that_no_fit_reaches():
+def test_a_users_hard_distribution_refutes_a_bound_at_sizes_that_no_fit_reaches(brief_climbs):
     hasty = Bound("hasty", "M*sqrt(log(1/delta)/(2*m))*min(1, (1e6/m)^0.2)")
     assert stabsym.verify(hasty, learner=replace(CONSTANT, hard_distributions=()), examples=4).passed
     (found,) = stabsym.verify(hasty, learner=CONSTANT, examples=4).claims
