@@ -107,7 +107,7 @@ def cure(question: Question, values: Values) -> str:
     if question.unknown == "epsilon":
         if (tenth := usual_epsilon(question, values)) is None:
             return "Raise m."
-        return _size_for(question, {**values, epsilon: tenth}, f"ε = {written(tenth)}, a tenth of that,")
+        return _size_for(question, {**values, epsilon: tenth}, f"ε = {written(tenth)}")
     if question.unknown == "delta" and not (limit and values.get(epsilon, 0) >= limit):
         return _size_for(question, {**values, delta: USUAL_DELTA}, f"δ = {written(USUAL_DELTA)}")
     return f"Ask for an ε below {written(Fraction(rounded(limit, 4, DOWN))) if limit else 'that'}."
@@ -136,7 +136,7 @@ def _size_for(question: Question, values: Values, target: str) -> str:
         if (size := _lasting_size(question.posed(bound), values)) is not None
     }
     if not sizes:
-        return f"No sample size reaches {target.rstrip(',')}. Make the learner more stable."
+        return f"No sample size reaches {target}. Make the learner more stable."
     return f"Reaching {target} takes m = {min(sizes):,}, by {sizes[min(sizes)].name}."
 
 

@@ -57,11 +57,8 @@ def ask(
         if question.estimator and (own := question.estimator.bound_on_kernel).name in wanted:
             wanted[own.name] = f"{argument('kappa')}, {own.meaning}"
         cure = ""
-        if (
-            "B" in wanted
-            and loss is None
-            and not _missing(_with_loss_bound(question), question.bounds) & {"B"}
-        ):
+        essential = question.bounds if question.named else question.contenders[:1]
+        if "B" in wanted and loss is None and "B" not in _missing(_with_loss_bound(question), essential):
             wanted["B"] = f"{argument('M')}, the loss bound, or {argument('B')}, the label bound"
         elif "B" in wanted and "M" in question.given and _without_loss_bound(question).loss_bound.has(B):
             cure = f" Give {argument('B')} in place of {argument('M')}."

@@ -14,11 +14,19 @@ from stabsym.core.document import Columns, Document, Facts, Inline, Items, Math,
 from stabsym.core.errors import switch
 from stabsym.core.intervals import Unsure, enclose, fraction, is_met
 from stabsym.core.notation import abbreviated, letter, text
-from stabsym.core.numbers import DOWN, rounded, written
+from stabsym.core.numbers import DOWN, UP, rounded, written
 from stabsym.core.result import Result
 from stabsym.core.sentences import joined, marked
 from stabsym.solving.advice import convergence_notes, cure, explained
-from stabsym.solving.exact.answers import WHOLE_TOLERANCE, Answer, Estimate, Outcome, Rank, answer
+from stabsym.solving.exact.answers import (
+    TEXT_DIGITS,
+    WHOLE_TOLERANCE,
+    Answer,
+    Estimate,
+    Outcome,
+    Rank,
+    answer,
+)
 from stabsym.solving.exact.optimum import objective, optimal_lambda, stationary_equation
 from stabsym.solving.floors.floor import Floor
 from stabsym.solving.penalty import at_answer, params, penalty_notes
@@ -165,12 +173,13 @@ class Solution(Result):
         """The sentences that say why the answer is vacuous and what would help, if it is."""
         if not self.vacuous:
             return None
-        limit, zero = f"M{self._at_answer(M)}", self.question.loss_at_zero
+        limit, zero = f"the loss bound M{self._at_answer(M)}", self.question.loss_at_zero
         at_zero = None if zero is None else self._value_at_answer(zero)
         if at_zero and at_zero < (self._value_at_answer(self.question.loss_bound) or math.inf):
-            limit = f"{written(at_zero)}, the most that predicting 0 loses,"
+            limit = f"{written(at_zero)}, the most that predicting 0 loses"
         limit = "1" if self.question.is_on_error_rate else limit
-        says_nothing = f"This is vacuous: a gap of {limit} or more, or a δ of 1 or more, says nothing."
+        chance = ", or δ reaches 1" if self.question.unknown == "delta" else ""
+        says_nothing = f"This is vacuous: a gap says nothing once it reaches {limit}{chance}."
         return f"{says_nothing} {cure(self.question, self.values)}"
 
     def trust_of(self, answer: Answer) -> Trust:
@@ -282,7 +291,8 @@ class Solution(Result):
         return joined([sentence[0].upper(), sentence[1:], reach, "."], "")
 
     def _risk_guarantee(self, chance: str) -> str:
-        cost, measures = self.best.objective or "λN² + gap", self.best.bound.measures
+        least, measures = self.best.objective, self.best.bound.measures
+        cost = written(Fraction(rounded(least, self.digits or TEXT_DIGITS, UP))) if least else "λN² + gap"
         if measures is Gap.LEAVE_ONE_OUT:
             return "This λ minimises λN² plus the leave-one-out gap. That sum bounds no risk."
         if measures is Gap.AVERAGED:

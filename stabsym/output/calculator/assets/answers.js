@@ -83,11 +83,12 @@ function cure(question, best) {
     const [most, atZero] = [best.lossBound, best.lossAtZero].map((each) => each?.range?.[each.square ? 1 : 0] ?? Infinity);
     const limit = Math.min(most, atZero);
     const about = Number(limit.toPrecision(DIGITS));
-    const name = best.entry.errorRate ? "1" : atZero < most ? `${about}, the most that predicting 0 loses,` : `M${setting.derived ? ` ≈ ${about}` : ""}`;
-    const warning = `This is vacuous: a gap of ${name} or more, or a δ of 1 or more, says nothing.`;
+    const name = best.entry.errorRate ? "1" : atZero < most ? `${about}, the most that predicting 0 loses` : `the loss bound M${setting.derived ? ` ≈ ${about}` : ""}`;
+    const chance = unknown.name === "delta" ? ", or δ reaches 1" : "";
+    const warning = `This is vacuous: a gap says nothing once it reaches ${name}${chance}.`;
     if (unknown.name !== "epsilon") return `${warning} Ask for an ε below ${rounded(limit, -1, 4)}.`;
     const tenth = String(rounded(up(limit / 10), -1, 2));
-    return `${warning} ${sizeFor(question, [["epsilon", tenth]], `ε = ${tenth}, a tenth of that,`)}`;
+    return `${warning} ${sizeFor(question, [["epsilon", tenth]], `ε = ${tenth}`)}`;
   }
   if (best.outcome !== OUT_OF_REACH) return "";
   const larger = largerTarget(question, best);
