@@ -87,6 +87,7 @@ def _compiled(expression: sp.Expr) -> tuple[list[sp.Expr], list[np.float64], Cal
         [_FUNCTIONS, "numpy"],
         cse=True,
         dummify=True,
+        docstring_limit=0,
     )
     return [*symbols, *sums], list(map(_nearest, constants)), function
 

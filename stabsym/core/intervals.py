@@ -2,23 +2,25 @@
 
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVarTuple
 
 import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
-from mpmath.libmp import bernfrac, round_ceiling, round_floor, to_float, to_int, to_rational
+from mpmath.libmp import bernfrac, mpi_pow_int, round_ceiling, round_floor, to_float, to_int, to_rational
 
 from stabsym.core.errors import InputError
 from stabsym.core.numbers import double_above, exact
-from stabsym.core.sums import Sum, as_power, separated
+from stabsym.core.rewriting import HeldExponent, less_one
+from stabsym.core.sums import BENDS, Sum, as_power, separated
 
 Interval: TypeAlias = Any
 """An mpmath interval. Its ends `a` and `b` are points, so comparing them always decides."""
+Arguments = TypeVarTuple("Arguments")
 
 
 class _Precision(threading.local):
@@ -41,15 +43,14 @@ ZERO = iv.mpf(0)
 _JUMP = iv.mpf([0, "inf"])
 """The slope of a staircase that rises."""
 GUARD_BITS = 96
-_LARGEST_ARGUMENT = 2**300
-"""Of exp. Past it the work would grow with the argument, so the enclosure is left open at one end."""
+_EXP_DOMAIN = iv.mpf([-(2**300), 2**300])
+"""Past it the work of exp would grow with the argument, so the enclosure is left open at one end."""
 _MAX_EXACT_BITS = 2**23
 _HEAD = 32
 """The terms of a sum that are added one by one."""
 _CORRECTIONS = 40
 """The most terms of Euler and Maclaurin's formula. After that head they give about 190 bits."""
 _LAST_IN_DOUBLES = 2**1000
-_BENDS = (sp.Abs, sp.Min, sp.Max, sp.Piecewise, sp.ceiling, sp.floor, Sum)
 
 
 class Unsure(ArithmeticError):
@@ -60,34 +61,15 @@ class Undefined(Unsure):
     """The expression is undefined everywhere on the intervals."""
 
 
-class HeldExponent(sp.NumberSymbol):  # type: ignore[misc]
-    """A positive rational that SymPy takes for a named constant, so that it never writes 0.9999^10000 out."""
-
-    __slots__ = ("value",)
-    is_positive = True
-
-    def __new__(cls, value: sp.Rational) -> "HeldExponent":
-        held: HeldExponent = super().__new__(cls)
-        held.value = value
-        return held
-
-    def _hashable_content(self) -> tuple[sp.Rational]:
-        return (self.value,)
-
-    __getnewargs__, __eq__, __hash__ = _hashable_content, sp.Basic.__eq__, sp.Basic.__hash__
-
-    def _as_mpf_val(self, bits: int) -> Any:
-        return self.value._as_mpf_val(bits)
-
-    def _sympystr(self, _: object) -> str:
-        return str(self.value) if self.value.is_Integer else f"({self.value})"
-
-    def _latex(self, _: object) -> str:
-        return str(self.value)
+def cached_by_precision(function: Callable[[*Arguments], Interval]) -> Callable[[*Arguments], Interval]:
+    """Cache a function that returns intervals, apart for each precision at which it is called."""
+    cached = lru_cache(maxsize=2048)(lambda _, *arguments: function(*arguments))
+    return lambda *arguments: cached(iv.prec, *arguments)
 
 
-def interval(value: Fraction | int) -> Interval:
-    return iv.mpf(value.numerator) / value.denominator
+@cached_by_precision
+def interval(value: Fraction | int | sp.Rational) -> Interval:
+    return iv.mpf(int(value.numerator)) / int(value.denominator)
 
 
 def fraction(point: Interval) -> Fraction:
@@ -102,15 +84,17 @@ def hull(*parts: Interval) -> Interval:
 
 
 def power(base: Interval, exponent: sp.Rational) -> Interval:
-    if exponent.q != 1 and base.a < 0:
+    if exponent.q != 1 and base.a < ZERO:
         raise Undefined if base.b < 0 else Unsure
-    if exponent.p < 0 and base.a <= 0 <= base.b:
+    if exponent.p < 0 and base.a <= ZERO <= base.b:
         raise Undefined if base.a == base.b else Unsure
     if exponent.q <= 2:
-        return (base if exponent.q == 1 else iv.sqrt(base)) ** int(exponent.p)
+        root = base if exponent.q == 1 else iv.sqrt(base)
+        return iv.make_mpf(mpi_pow_int(root._mpi_, int(exponent.p), iv.prec))  # ** takes twice as long.
     return exponential(_widened(iv.log(base)) * int(exponent.p) / int(exponent.q))
 
 
+@cached_by_precision
 def logarithm(argument: Interval) -> Interval:
     if argument.a <= 0:
         raise Undefined if argument.b <= 0 else Unsure
@@ -118,20 +102,11 @@ def logarithm(argument: Interval) -> Interval:
 
 
 def exponential(argument: Interval) -> Interval:
-    low, high = (min(max(end, -_LARGEST_ARGUMENT), _LARGEST_ARGUMENT) for end in (argument.a, argument.b))
+    if argument in _EXP_DOMAIN:
+        return _widened(iv.exp(argument))
+    low, high = (min(max(end, _EXP_DOMAIN.a), _EXP_DOMAIN.b) for end in (argument.a, argument.b))
     value = _widened(iv.exp(iv.mpf([low, high])))
     return iv.mpf([value.a if low <= argument.a else 0, value.b if high >= argument.b else "inf"])
-
-
-@lru_cache(maxsize=4096)
-def less_one(expression: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
-    """Return c and y if a sum is c·(exp(y) − 1), which cancels for a small y when taken term by term."""
-    if len(expression.args) != 2:
-        return None
-    other, term = sorted(expression.args, key=sp.count_ops)
-    base, exponent = (term / -other).as_base_exp()
-    is_near_one = base.is_Add and 1 in base.args and exponent != 1
-    return (-other, exponent * sp.log(base)) if is_near_one or not exponent.is_number else None
 
 
 def _common(one: Interval, other: Interval) -> Interval:
@@ -140,7 +115,12 @@ def _common(one: Interval, other: Interval) -> Interval:
 
 def _widened(value: Interval) -> Interval:
     """Widen a result of mpmath's exp or log, which can miss the true value by a unit in the last place."""
-    return value * (1 + iv.mpf([-4, 4]) * iv.eps)
+    return value * _nearly_one()
+
+
+@cached_by_precision
+def _nearly_one() -> Interval:
+    return 1 + iv.mpf([-4, 4]) * iv.eps
 
 
 def _whole(ends: Interval, side: str) -> tuple[int, int]:
@@ -155,15 +135,15 @@ def _raised(base: Interval, exponent: Interval) -> Interval:
     return 1 / base if exponent == -1 else exponential(logarithm(base) * exponent)
 
 
-@lru_cache(maxsize=1024)
-def _sum_of_powers(first: int, last: int, shift: Interval, q: Interval, bits: int) -> Interval:
-    """Enclose Σ (t + shift)^q, for positive bases. `bits` is the precision in force, for the cache's sake."""
+@cached_by_precision
+def _sum_of_powers(first: int, last: int, shift: Interval, q: Interval) -> Interval:
+    """Enclose Σ (t + shift)^q, for positive bases."""
     if last - first < _HEAD:
         return sum((_raised(t + shift, q) for t in range(first, last + 1)), ZERO)
     rest = first + _HEAD, last
     # Past the head each term moves one way with the shift and with q, so the corners bound a wide box.
     corners = product(*([each] if each.delta < 2.0**-40 else [each.a, each.b] for each in (shift, q)))
-    head = _sum_of_powers(first, first + _HEAD - 1, shift, q, bits)
+    head = _sum_of_powers(first, first + _HEAD - 1, shift, q)
     return head + hull(*(_euler_maclaurin(*rest, *corner) for corner in corners))
 
 
@@ -219,15 +199,15 @@ class Enclosure:
         self._slopes: dict[tuple[sp.Expr, sp.Symbol], Interval] = {}
 
     def __call__(self, expression: sp.Expr) -> Interval:
-        if expression not in self.known:
-            self.known[expression] = self._enclose(expression)
-        return self.known[expression]
+        if (value := self.known.get(expression)) is None:
+            value = self.known[expression] = self._enclose(expression)
+        return value
 
     def _enclose(self, expression: sp.Expr) -> Interval:
         arguments = expression.args
         match expression:
             case sp.Rational():
-                return iv.mpf(int(expression.p)) / int(expression.q)
+                return interval(expression)
             case sp.Add():
                 return self._sum(expression)
             case sp.Mul():
@@ -341,9 +321,7 @@ class Enclosure:
         earliest, first, last, latest = ends if scale.a > 0 else (-end for end in reversed(ends))
         if 0 in scale or (earliest + (shift := shift / abs(scale))).a <= 0:
             raise Unsure
-        fewest, most = (
-            _sum_of_powers(*each, shift, q, iv.prec) for each in ((first, last), (earliest, latest))
-        )
+        fewest, most = (_sum_of_powers(*each, shift, q) for each in ((first, last), (earliest, latest)))
         return _raised(abs(scale), q) * iv.mpf([fewest.a, most.b])
 
     def live_branches(self, cases: sp.Piecewise | sp.Min | sp.Max) -> list[sp.Expr]:
@@ -396,7 +374,7 @@ class Enclosure:
                 return ZERO
             case sp.ceiling() | sp.floor():
                 return _JUMP * self.slope(arguments[0], variable)
-            case Sum() if not any(bend.has(variable) for bend in expression.term.atoms(*_BENDS)):
+            case Sum() if not any(bend.has(variable) for bend in expression.term.atoms(*BENDS)):
                 return self._slope_of_series(expression, variable)
             case sp.Min() | sp.Max() | sp.Piecewise() if len(live := self.live_branches(expression)) == 1:
                 return self.slope(live[0], variable)

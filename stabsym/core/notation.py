@@ -14,7 +14,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from stabsym.core.extremes import replaced
+from stabsym.core.rewriting import replaced
 from stabsym.core.sums import Sum
 
 _NAMES = (

@@ -13,6 +13,7 @@ from typing import Any
 import sympy as sp
 
 from stabsym.core.errors import InputError
+from stabsym.core.rewriting import rebuilt
 
 _ANY_INDEX, _POSITIVE_INDEX = sp.Dummy("t", real=True), sp.Dummy("t", positive=True)
 _MOST_WRITTEN_OUT = 200
@@ -150,6 +151,10 @@ class Sum(sp.Function):  # type: ignore[misc]
         return written if exp is None else rf"\left({written}\right)^{{{exp}}}"
 
 
+BENDS = (sp.Abs, sp.Min, sp.Max, sp.Piecewise, sp.ceiling, sp.floor, Sum)
+"""The functions that may have a kink or a jump."""
+
+
 def summed(term: sp.Expr, index: sp.Symbol, first: sp.Expr | int, last: sp.Expr | int) -> sp.Expr:
     """Return the sum of a term over the whole numbers from `first` to `last`, which is 0 if there are none.
 
@@ -178,7 +183,7 @@ def summed(term: sp.Expr, index: sp.Symbol, first: sp.Expr | int, last: sp.Expr 
             constant, rest = part.as_independent(index, as_Add=part.is_Add)
             number, constant = constant.as_coeff_Add() if part.is_Add else constant.as_coeff_Mul()
             return part.func(number, shaped(constant), *map(shaped, _in_order(part.make_args(rest), index)))
-        return _rebuilt(part, list(map(shaped, part.args)))
+        return rebuilt(part, map(shaped, part.args))
 
     return factor * Sum(Shape(shaped(varying)), *ends, *slots)
 
@@ -191,12 +196,6 @@ def _in_order(parts: tuple[sp.Expr, ...], index: sp.Symbol) -> list[sp.Expr]:
 @cache
 def _slot(place: int, positive: bool = False) -> sp.Symbol:
     return sp.Symbol(f"slot.{place}", real=True, positive=positive or None)
-
-
-def _rebuilt(part: sp.Basic, arguments: list[sp.Basic]) -> sp.Basic:
-    if isinstance(part, sp.Min | sp.Max):  # SymPy would compare the arguments, which takes seconds.
-        return part.func(*arguments, evaluate=False)
-    return part.func(*arguments) if arguments else part
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import sympy as sp
 
@@ -21,7 +21,7 @@ from stabsym.solving.signs import may_be_negative, unsigned_divisors
 from stabsym.theory import statements, trust
 from stabsym.theory.estimators import Estimator
 from stabsym.theory.kinds import Gap
-from stabsym.theory.pairing import gap_of, is_about_a_learner, provided
+from stabsym.theory.pairing import is_about_a_learner, provided
 from stabsym.theory.quantities import BETA, PENALTY, QUANTITIES, B, M, N, Quantity, alpha, epsilon, lam, m
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.statements import Statement
@@ -216,7 +216,7 @@ class Question:
             *(each.resolved for each in conditions),
             self.resolved(self.target),
         ]
-        return {symbol.name for part in parts for symbol in part.free_symbols}
+        return {symbol.name for part in parts for symbol in _symbols(part)}
 
     def mentioned(self) -> set[str]:
         """Return the names that play a part, even if they follow a schedule or cancel."""
@@ -281,7 +281,7 @@ class Question:
 
     def symbols_behind(self, parts: Iterable[sp.Basic]) -> set[sp.Symbol]:
         """Return the formulas' symbols, and the symbols that those are defined by."""
-        symbols = set().union(*(part.free_symbols for part in parts))
+        symbols = set().union(*map(_symbols, parts))
         defined = [self._definitions[symbol] for symbol in symbols & self._definitions.keys()]
         return symbols | self.symbols_behind(defined) if defined else symbols
 
@@ -320,7 +320,7 @@ class PosedBound:
     @cached_property
     def unresolved_gap(self) -> sp.Expr:
         """The gap with the learner's formulas put in, and nothing else."""
-        return gap_of(self.bound, self.question.learner, self.question.derives_loss_bound)
+        return self.bound.gap_with(self.provided)
 
     @cached_property
     def gap(self) -> sp.Expr:
@@ -458,6 +458,12 @@ def competes(bound: Bound, learner: Learner | None) -> bool:
 
 def _own_trust(bound: Bound, learner: Learner | None) -> trust.Trust:
     return trust.standing([next(statements.behind(bound, learner))]).trust
+
+
+@lru_cache(maxsize=4096)
+def _symbols(formula: sp.Basic) -> frozenset[sp.Symbol]:
+    """Return a formula's symbols. SymPy walks the whole formula each time that it is asked."""
+    return frozenset(formula.free_symbols)
 
 
 def _is_negative(expression: sp.Expr, values: Values) -> bool:

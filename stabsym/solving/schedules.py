@@ -9,11 +9,10 @@ from reprlib import repr as shortened
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.extremes import replaced
-from stabsym.core.intervals import HeldExponent
 from stabsym.core.notation import text
 from stabsym.core.numbers import is_numeral
 from stabsym.core.parsing import MAX_EXPONENT, as_formula, within_limits
+from stabsym.core.rewriting import HeldExponent, replaced
 from stabsym.theory.quantities import Quantity
 
 _MAX_OPERATIONS = 2000

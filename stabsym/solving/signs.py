@@ -6,11 +6,11 @@ from functools import cache, lru_cache, reduce
 
 import sympy as sp
 
-from stabsym.core.intervals import less_one, slack
-from stabsym.core.sums import Sum
+from stabsym.core.intervals import slack
+from stabsym.core.rewriting import less_one
+from stabsym.core.sums import BENDS, Sum
 from stabsym.theory.quantities import LEVELS, beta, beta_fewer, beta_h, delta, m
 
-BENDS = (sp.Piecewise, sp.ceiling, sp.floor, sp.Min, sp.Max, sp.Abs, Sum)
 _MAX_OPERATIONS = 30
 _DEPTH = sp.log(1 / delta)
 _ANY_POWER = (-sp.oo, sp.oo)

@@ -12,8 +12,8 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError, unknown_name
-from stabsym.core.extremes import replaced
 from stabsym.core.parsing import as_condition, as_formula
+from stabsym.core.rewriting import replaced
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation
 from stabsym.proof.stages import Staged

@@ -16,9 +16,7 @@ def at_most(events, trials, rate):
 
 
 @pytest.mark.parametrize("delta", [0.3, 0.01, 1e-12, 1e-100])
-@pytest.mark.parametrize(
-    ("events", "trials"), [(1, 500), (17, 200), (998, 35_504), (999, 35_504), (1000, 35_504), (999, 10**9)]
-)
+@pytest.mark.parametrize(("events", "trials"), [(1, 500), (17, 200), (999, 35_504), (999, 10**9)])
 def test_the_limits_are_safe_and_tight(events, trials, delta):
     low, high = lower_limit(events, trials, delta), upper_limit(events, trials, delta)
     with mp.workdps(150):

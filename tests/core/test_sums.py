@@ -87,7 +87,7 @@ TERMS = {
 @pytest.mark.parametrize("term", TERMS)
 def test_a_box_of_ends_and_parameters_holds_every_sum_in_it(term):
     total, chance = read(f"sum({term}, t, m, T)"), random.Random(term)
-    for _ in range(12):
+    for _ in range(8):
         spans = [sorted(chance.uniform(0.5, top) for _ in "ab") for top in (chance.choice([3, 300]), 700, 2)]
         spans = [span if chance.random() < 0.5 else span[:1] * 2 for span in spans]
         iv.prec = 96

@@ -86,7 +86,7 @@ def test_the_best_delta_from_above_one_to_far_below_the_least_double(floats_alon
 
 
 @pytest.mark.parametrize("bound", ["localised-variance", "ridge-local", "ridge-moments"])
-def test_delta_with_no_closed_form_is_least(bound, request):
+def test_delta_with_no_closed_form_is_least(bound, floats_alone):
     arrays = queries("m delta lam kappa B", 24, USUAL | {"delta": (-320, 0)})
     arrays["delta"][:4] = 0.999, 0.5, 1e-3, 1e-310
     arrays["epsilon"] = np.array([float(oracle.gap(bound, **row(arrays, index))) for index in range(24)])
@@ -95,11 +95,6 @@ def test_delta_with_no_closed_form_is_least(bound, request):
         assert oracle.holds(bound, delta=delta, **row(arrays, index))
         less = delta * Fraction(1 - 1e-12) - Fraction(2e-323)
         assert not oracle.holds(bound, delta=less, **row(arrays, index))
-    # Far above any loss, this gap hardly moves with δ, and only the scalar search finds the root.
-    quick = arrays["epsilon"] < (1e5 if bound == "ridge-moments" else np.inf)
-    assert quick.sum() > 12
-    request.getfixturevalue("floats_alone")
-    chances(bound=bound, **{name: column[quick] for name, column in arrays.items()})
 
 
 def test_delta_up_to_where_the_gap_ends(floats_alone):

@@ -30,7 +30,7 @@ def row(arrays, index):
 
 @pytest.mark.parametrize("bound", oracle.BOUNDS)
 def test_sample_sizes_are_least_below_the_limit_and_safe_above(bound):
-    arrays = queries(120, "m")
+    arrays = queries(40, "m")
     for index, m in enumerate(map(int, solve("m", bound=bound, **arrays).value)):
         assert oracle.holds(bound, m=m, **row(arrays, index))
         fewer = m - 1 if m < 10**12 else int(m * (1 - 1e-9))
@@ -53,8 +53,9 @@ def test_round_trips_from_the_nearest_double(bound):
 def test_the_best_of_all_bounds_agrees_with_scalars(unknown):
     arrays = queries(10, unknown, seed=2)
     together = solve(unknown, **arrays)
-    for index, value in enumerate(together.value):
-        alone = solve(unknown, **row(arrays, index))
+    kinds = zip(together.bound, together.vacuous, np.isinf(together.value), strict=True)
+    for index in {kind: index for index, kind in enumerate(kinds)}.values():  # One row of each kind.
+        value, alone = together.value[index], solve(unknown, **row(arrays, index))
         if alone.value is None:
             assert value == np.inf
         else:

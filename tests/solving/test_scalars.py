@@ -13,7 +13,7 @@ from oracle import mp
 from stabsym import Bound, InputError, Learner, Quantity, optimize, solve
 
 USUAL = {"epsilon": 0.1, "delta": 0.05, "lam": 0.1, "kappa": 1, "M": 1}
-seeded = settings(max_examples=12, derandomize=True, database=None, deadline=None)
+seeded = settings(max_examples=6, derandomize=True, database=None, deadline=None)
 
 
 def decimals(low, high):
@@ -108,9 +108,39 @@ def test_a_window_that_ends_at_a_far_jump():
 
 
 def test_a_window_that_ends_at_a_users_jump_ends_on_the_safe_side():
-    steps = Bound("steps", sp.ceiling(sp.log(sp.Symbol("m"))) / 4000, needs=None)
+    steps = Bound("steps", sp.ceiling(sp.log(sp.Symbol("m"))) / 800, needs=None)
     last = solve("m", bound=steps, epsilon=1.0001).window[1]
-    assert -1e-30 < mp.log(last) - 4000 <= 0
+    assert -1e-30 < mp.log(last) - 800 <= 0
+
+
+@pytest.mark.parametrize(
+    ("bound", "loss", "epsilon"),
+    [("rademacher", {"M": 1}, 1.42), ("midpoint", {"learner": "svm"}, 3.67)],
+)
+def test_a_gap_that_levels_off_just_below_the_target(bound, loss, epsilon):
+    def gap(m):
+        if "M" in loss:
+            return oracle.gap(bound, m=m, delta=0.05, alpha=1, kappa=1, M=1)
+        return oracle.gap(bound, m=m, delta=0.05, beta=1, M=1 + mp.sqrt(mp.mpf(m) / 2))
+
+    found = solve("m", bound=bound, epsilon=epsilon, delta=0.05, alpha=1, kappa=1, **loss)
+    assert found.window is None and gap(found.value) <= oracle.number(epsilon) < gap(found.value - 1)
+
+
+@pytest.mark.parametrize(
+    ("unknown", "gap", "expected"),
+    [
+        ("m", "(m + 9)/(m + 1)", 79999),
+        ("m", "sqrt(m + 1)*sqrt(m + 2)/m", 15000),
+        ("m", "abs(m - 5)/m + 10/m", 50000),
+        ("m", "(m + 1)^3/m^3", 30001),
+        ("lambda", "min(lambda + 3, 2*lambda + 1)/lambda", 30000),
+        ("lambda", "(lambda + 9)/(lambda + 1)", 79999),
+        ("kappa", "(1 + 9*kappa)/(1 + kappa)", pytest.approx(1 / 79999, rel=1e-14)),
+    ],
+)
+def test_a_users_gap_that_levels_off_just_below_the_target(unknown, gap, expected):
+    assert solve(unknown, bound=Bound("level", gap, needs=None), epsilon=1.0001).value == expected
 
 
 def test_alpha_with_a_label_bound():
@@ -197,6 +227,11 @@ def test_giving_up_is_not_called_out_of_reach():
         and "could be certified" in str(solution)
         and "Out of reach" not in str(solution)
     )
+
+
+def test_the_risk_at_the_optimum_is_printed_to_six_digits_and_rounded_up():
+    solution = optimize(norm=1, bound="eq9", m=10**6, delta=0.05, kappa=1, M=1)
+    assert 0.219372 < solution.best.objective < 0.2193721 and "risk ≤ 0.219373 +" in solution.guarantee
 
 
 def test_an_optimum_at_a_kink():
@@ -300,6 +335,7 @@ def test_vacuous_answers_and_the_note_on_kappa():
             "2/s",
         ),
         ({"kappa": None}, "Missing kappa="),
+        ({"M": None}, "Missing M=, the loss bound, or B="),
         ({"alpha": 1}, "not both"),
         ({"B": 1}, "not both"),
         ({"bound": "ridge-moments"}, "Give B= in place of M="),

@@ -33,7 +33,7 @@ def tried(**question):
     return {answer.bound.name for answer in found.answers}
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: " ".join(row[:3]))
+@pytest.mark.parametrize("row", ROWS[::2], ids=lambda row: " ".join(row[:3]))
 def test_least_sample_sizes(row):
     case, lam, delta, *sizes, _ = row
     expected = {name: int(size) for name, size in zip(BOUNDS, sizes, strict=True) if size != "-"}

@@ -235,6 +235,8 @@ def test_a_window_that_holds_no_double_is_no_answer():
 def test_a_power_near_one_does_not_cancel():
     found = solve("x", bound=in_x("(1 - (1 - x/10)^100)/(x*m)"), m=500, epsilon=0.01)
     assert (1 - (1 - found.value / 10) ** 100) / (found.value * 500) == pytest.approx(0.01)
+    least = solve("x", bound=in_x("x*(exp(1/x) - 1)"), epsilon=2).value
+    assert least * math.expm1(1 / least) == pytest.approx(2)
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from sympy.printing.pycode import PythonCodePrinter
 from sympy.printing.rcode import RCodePrinter, reserved_words
 
 from stabsym.core.errors import InputError
-from stabsym.core.intervals import HeldExponent, less_one
 from stabsym.core.notation import LETTERS
+from stabsym.core.rewriting import HeldExponent, less_one
 from stabsym.output.code.roundoff import Bounded
 from stabsym.proof.digests import digest
 from stabsym.solving.closed.forms import Auxiliary

@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import sympy as sp
 
-from stabsym.core.sums import Sum, centre, separated, size, taylor
+from stabsym.core.sums import BENDS, Sum, centre, separated, size, taylor
 from stabsym.output.code.languages import LANGUAGES, code, helper_name, identifier
 from stabsym.output.code.roundoff import Bounded, padded
 from stabsym.solving.closed.forms import Auxiliary
-from stabsym.solving.signs import BENDS, loses_digits, trend
+from stabsym.solving.signs import loses_digits, trend
 
 _SINGLES = {4: 64, 2: 512, 0: 4096}
 """By the rule's order: the terms at each end that are added singly. Blocks grow by one part in so many."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from stabsym.core.double_doubles import Ball
 from stabsym.core.floats import Box, Boxes, Floats, around, bracket
 from stabsym.core.intervals import slack
+from stabsym.core.rewriting import rebuilt
 from stabsym.core.sums import Sum
 from stabsym.solving.arrays.batch import Inputs, Rows
 from stabsym.solving.arrays.searches import (
@@ -30,7 +31,6 @@ from stabsym.solving.arrays.searches import (
     falling_root,
     first_crossing,
     lasts,
-    rebuilt,
     secants,
 )
 from stabsym.solving.closed.forms import ClosedForm, invert, minimiser

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from stabsym.core.double_doubles import Ball, Balls
 from stabsym.core.floats import Boxes, Floats, ceiling_of_log2, evaluate
+from stabsym.core.rewriting import rebuilt, with_powers_inside
 from stabsym.solving.arrays.batch import Inputs, Rows
 from stabsym.solving.exact.answers import EXACT_BELOW, TOLERANCE, WHOLE_TOLERANCE
 from stabsym.solving.signs import on_domain
@@ -32,6 +33,10 @@ _SLOW = {part: sp.Dummy(positive=True) for part in (LEVELS, sp.log(m))}
 _SLOW_POWER, _SLOW_FACTORS = sp.Rational(1, 64), [[0], [48]]
 """From m = 2 on, each of those is that power of m times a factor in this range."""
 _MAX_STEPS, _LAST_STEP = 40, 1e-10
+_NOISE = 1e-12
+"""A smaller change in ln(left/right) may be rounding, so it only limits how steep the gap can be."""
+_LONGEST_FALL = 3
+"""Of the logarithm, in one step. From where a gap is flat, a secant would go far past the root."""
 _MAX_SPANS, _MAX_SPANS_IN_A_ROW = 2**22, 2**14
 """Open at a time. A window that is about to close needs many, and gets them when few rows are left."""
 
@@ -47,13 +52,13 @@ class Template:
     ) -> None:
         self.variable, self.whole = variable, whole
         self.names: dict[sp.Expr, sp.Symbol] = {}
-        scaled = (self._scaled(part, sp.S.Zero, 0) for part in (left, right, *guards))
+        scaled = (with_powers_inside(part, variable) for part in (left, right, *guards))
         self.parts = [self._named(_collected(part, variable)) for part in scaled]
 
     @cached_property
     def far_parts(self) -> dict[int, list[sp.Expr]]:
         """The parts, written so that no product is 0·∞ as the variable goes to ∞ (1) or to 0 (−1)."""
-        return {end: [self._scaled(part, sp.S.Zero, end) for part in self.parts] for end in (1, -1)}
+        return {end: [with_powers_inside(part, self.variable, end) for part in self.parts] for end in (1, -1)}
 
     @cached_property
     def parts_without_logarithms(self) -> list[sp.Expr]:
@@ -64,7 +69,7 @@ class Template:
                 return _SLOW[part] * m**_SLOW_POWER
             return rebuilt(part, map(without, part.args)) if part.has(*_SLOW) else part
 
-        return [self._scaled(without(part), sp.S.Zero, 1) for part in self.parts]
+        return [with_powers_inside(without(part), m, 1) for part in self.parts]
 
     def _named(self, part: sp.Basic) -> sp.Basic:
         if not part.free_symbols or part == self.variable:
@@ -77,42 +82,6 @@ class Template:
             constant, varying = part.as_independent(self.variable, as_Add=part.is_Add)
             return part.func(self._named(constant), *map(self._named, part.make_args(varying)))
         return rebuilt(part, map(self._named, part.args))
-
-    def _scaled(self, part: sp.Expr, power: sp.Rational, end: int) -> sp.Expr:
-        """Return part·x^power, with the power moved inwards. Intervals cannot cancel x against 1/x."""
-        x = self.variable
-        if not part.has(x) or part.as_base_exp()[0] == x:
-            return part * x**power
-        match part:
-            case sp.Add() | sp.Min() | sp.Max():
-                return rebuilt(part, (self._scaled(term, power, end) for term in part.args))
-            case sp.Piecewise():
-                return rebuilt(part, ((self._scaled(branch, power, end), when) for branch, when in part.args))
-            case sp.Pow() if part.exp.is_Rational:
-                return self._scaled(part.base, power / part.exp, end) ** part.exp
-            case sp.Mul():
-                constant, varying = part.as_independent(x, as_Add=False)
-                # The last factor takes the power, less what the others need to stay bounded.
-                *others, last = sorted(sp.Mul.make_args(varying), key=lambda f: f.as_base_exp()[0] != x)
-                orders = [self._order(each, end) for each in others]
-                bounded = (self._scaled(each, -k, end) for each, k in zip(others, orders, strict=True))
-                return sp.Mul(constant, *bounded, self._scaled(last, power + sum(orders), end))
-        return part * x**power
-
-    def _order(self, part: sp.Expr, end: int) -> sp.Rational:
-        """Guess the power of x that a part is like at that end. A poor guess only loosens the enclosures."""
-        base, exponent = part.as_base_exp()
-        if base == self.variable and exponent.is_Rational:
-            return exponent
-        if end and part.is_Pow and exponent.is_Rational:
-            return self._order(base, end) * exponent
-        if end and part.is_Mul:
-            return sp.Add(*(self._order(factor, end) for factor in part.args))
-        if end and isinstance(part, sp.Add | sp.Min | sp.Max | sp.Piecewise):
-            terms = (branch for branch, _ in part.args) if isinstance(part, sp.Piecewise) else part.args
-            pick = max if (end > 0) != isinstance(part, sp.Min) else min
-            return pick(self._order(term, end) for term in terms)
-        return sp.S.Zero
 
 
 @lru_cache(maxsize=1024)
@@ -127,12 +96,6 @@ def _collected(part: sp.Basic, x: sp.Symbol) -> sp.Basic:
     for constant, varying in (term.as_independent(x, as_Add=False) for term in inner):
         coefficients[varying].append(constant)
     return sp.Add(*(sp.Add(*constants) * varying for varying, constants in coefficients.items()))
-
-
-def rebuilt(part: sp.Basic, arguments: Iterable[object]) -> sp.Basic:
-    """Give a node new arguments. A Min is left unevaluated, since SymPy takes seconds to compare them."""
-    is_slow = isinstance(part, sp.Min | sp.Max | sp.Piecewise | sp.Rel)
-    return part.func(*arguments, evaluate=False) if is_slow else part.func(*arguments)
 
 
 class Inequalities:
@@ -258,7 +221,8 @@ def secants(target: Inequalities, low: Floats, start: Floats) -> Floats:
     moving = np.ones(len(low), bool)
     for _ in range(_MAX_STEPS):
         point, slope = points[rows], slopes[rows]
-        ahead = np.minimum(np.maximum(point + point * np.expm1(-ratio / slope * moving), low[rows]), FAR)
+        stride = np.maximum(-ratio / slope * moving, -_LONGEST_FALL)
+        ahead = np.minimum(np.maximum(point + point * np.expm1(stride), low[rows]), FAR)
         step, points[rows] = np.log(ahead / point), ahead
         moving = np.abs(step) > _LAST_STEP
         if not moving.any():
@@ -268,9 +232,13 @@ def secants(target: Inequalities, low: Floats, start: Floats) -> Floats:
             ahead, step, slope, ratio = (each[moving] for each in (ahead, step, slope, ratio))
             moving = moving[moving]
         before, ratio = ratio, target.log_ratio(ahead, rows)
-        secant = (ratio - before) / step
-        slopes[rows] = np.where(moving & (secant < 0), secant, slope)
-    return np.maximum(target.polished(points, slopes), low)
+        steepest = np.maximum(slope, -_NOISE / np.abs(step))
+        secant = np.where(np.abs(ratio - before) > _NOISE, (ratio - before) / step, steepest)
+        slopes[rows] = np.where(secant < 0, secant, slope)
+    root = target.polished(points, slopes)
+    if (np.abs(root - points) > TOLERANCE * points).any():  # Doubles place a flat root only roughly.
+        root = target.polished(root, slopes)
+    return np.maximum(root, low)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ import sympy as sp
 
 from stabsym.core.errors import InputError
 from stabsym.core.intervals import slack
+from stabsym.core.sums import BENDS
 from stabsym.proof.derivation import Derivation
 from stabsym.solving.closed.forms import Auxiliary
 from stabsym.solving.question import UNKNOWNS, Direction, PosedBound
-from stabsym.solving.signs import BENDS, Trend, may_be_negative, on_domain, trend
+from stabsym.solving.signs import Trend, may_be_negative, on_domain, trend
 from stabsym.theory.quantities import LEVELS, beta_fewer, m
 from stabsym.theory.records import Bound
 from stabsym.theory.setting import begin

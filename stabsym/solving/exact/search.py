@@ -22,6 +22,7 @@ from stabsym.core.intervals import (
     Interval,
     Undefined,
     Unsure,
+    cached_by_precision,
     exactly,
     exponential,
     fraction,
@@ -31,6 +32,7 @@ from stabsym.core.intervals import (
     logarithm,
 )
 from stabsym.core.numbers import DOWN, UP, double_above, double_below, rounded
+from stabsym.core.rewriting import rebuilt, with_powers_inside
 from stabsym.core.sums import Sum, in_closed_form, summed
 from stabsym.solving.exact.tails import Asymptotics
 
@@ -40,6 +42,8 @@ MAX_EXPONENT = 4096
 """Answers for every unknown but ε and δ stay below 10 to this power, and above its inverse."""
 _MAX_WORK = 3000
 """Spans at ordinary precision. One at high precision counts as several."""
+_PLAIN_WORK = 64
+"""Past this much work the gap may be levelling off near ε, so it is rewritten for the end that is nearer."""
 _LONGEST_BISECTION = 1024
 """In bits. Among larger numbers, a span that holds a jump is split as any other is."""
 _THIN_BITS = 128
@@ -124,11 +128,12 @@ class Decimals:
     def bits(self, index: int) -> int:
         return max(abs(index), self._decade).bit_length() + GUARD_BITS
 
+    @cached_by_precision
     def enclose(self, index: int) -> Interval:
         mantissa, exponent = self.parts(index)
         if abs(exponent) <= 2 * self.digits:
             return interval(mantissa * Fraction(10) ** exponent)
-        return mantissa * exponential(exponent * logarithm(iv.mpf(10)))
+        return mantissa * _ten_to(exponent)
 
     def exact(self, index: int) -> Fraction | None:
         mantissa, exponent = self.parts(index)
@@ -161,6 +166,11 @@ class Decimals:
         return f"{context.scaleb(short, -short.adjusted()):f}e{size:+d}"
 
 
+@cached_by_precision
+def _ten_to(exponent: int) -> Interval:
+    return exponential(exponent * logarithm(iv.mpf(10)))
+
+
 class Undecided(ArithmeticError):
     """The search ran out of work before it could certify an answer."""
 
@@ -178,7 +188,7 @@ class Inequality:
     ) -> None:
         self._whole = variable if isinstance(grid, Integers) else None
         excess, *bounds = (_with_sums_opened(part, self._whole, values) for part in (excess, *guards))
-        self.excess = _distributed(_with_exponents(excess, values), variable)
+        self.excess = with_powers_inside(_with_exponents(excess, values), variable)
         self.variable = variable
         self.grid = grid
         self.values = values
@@ -193,7 +203,7 @@ class Inequality:
 
     def surely_fails(self, index: int) -> bool:
         """Whether a point is shown to fail, and does not merely count as failing."""
-        return self._verdict(self.at(index, index))[0] is False
+        return self._verdict(self.at(index, index), self.excess)[0] is False
 
     def find(self, wanted: bool, start: int, end: int, roughly: bool = False) -> int | None:
         """Return the first index from `start` to `end`, in either direction, whose verdict is `wanted`.
@@ -222,7 +232,7 @@ class Inequality:
         if self._constant:
             return (start := self.grid.power_of_ten(1)), self.holds(start)
         for exponent in (2**k for k in range(1, MAX_EXPONENT.bit_length())):
-            verdict = self._verdict(self.beyond(exponent))[0]
+            verdict = self._verdict(self.beyond(exponent), self.excess)[0]
             if verdict is not None:
                 return self.grid.power_of_ten(exponent), verdict
         raise Undecided
@@ -231,9 +241,7 @@ class Inequality:
         """For a real variable, return an index below which the verdict never changes, and that verdict."""
         if not isinstance(self.grid, Decimals):
             return None
-        excess, *guards = (
-            part.xreplace({self.variable: 1 / self.variable}) for part in (self.excess, *self.guards)
-        )
+        excess, *guards = (_at_reciprocal(part, self.variable) for part in (self.excess, *self.guards))
         with suppress(Undecided):
             start, verdict = Inequality(excess, self.variable, self.grid, self.values, tuple(guards)).tail()
             return -start, verdict
@@ -272,13 +280,13 @@ class Inequality:
             self._constants[bits] = constants.known
         return Enclosure(self._constants[bits], self._whole)
 
-    def _verdict(self, enclose: Enclosure | Asymptotics) -> tuple[bool | None, Interval]:
-        """Return the verdict or None, and the excess, which is EVERYTHING where it may be undefined."""
+    def _verdict(self, enclose: Enclosure | Asymptotics, form: sp.Expr) -> tuple[bool | None, Interval]:
+        """Judge a form of the excess. Return the verdict or None, and its values, or EVERYTHING if unsure."""
         try:
             guards = list(map(enclose.signed if isinstance(enclose, Asymptotics) else enclose, self.guards))
             if any(guard.b < 0 for guard in guards):
                 raise Undefined
-            excess = enclose(self.excess)
+            excess = enclose(form)
         except Unsure as doubt:
             return False if isinstance(doubt, Undefined) else None, EVERYTHING
         if excess.a > 0:
@@ -294,12 +302,14 @@ class Inequality:
         self._work += 1 + self.grid.bits(high) // 1024
         if self._work > _MAX_WORK:
             raise Undecided
-        enclosure = self.at(low, high)
-        verdict, excess = self._verdict(enclosure)
+        enclosure, form = self.at(low, high), self.excess
+        if self._work > _PLAIN_WORK:
+            form = with_powers_inside(form, self.variable, 1 if low >= self.grid.power_of_ten(0) else -1)
+        verdict, excess = self._verdict(enclosure, form)
         if verdict is not None or excess is EVERYTHING:
             return verdict, False
         try:
-            slope = enclosure.slope(self.excess, self.variable)
+            slope = enclosure.slope(form, self.variable)
         except Unsure:
             return None, False
         # Secants cannot find a jump, and among huge numbers bisection would take a step for each bit.
@@ -310,7 +320,7 @@ class Inequality:
         if index not in self._points:
             bits = self.grid.bits(index)
             for attempt in (1, 4, 16):
-                verdict, excess = self._verdict(self.at(index, index, attempt * bits))
+                verdict, excess = self._verdict(self.at(index, index, attempt * bits), self.excess)
                 if verdict is None and attempt == 4 and self._is_tie(index):
                     verdict = True
                 if verdict is not None:
@@ -356,6 +366,13 @@ class Inequality:
         with suppress(Unsure):  # The share is too small to write out.
             return latest - round(fraction(share.mid) * (latest - previous))
         return latest
+
+
+@lru_cache(maxsize=4096)
+def _at_reciprocal(part: sp.Basic, x: sp.Symbol) -> sp.Basic:
+    if part == x:
+        return 1 / x
+    return rebuilt(part, (_at_reciprocal(each, x) for each in part.args)) if part.has(x) else part
 
 
 def _with_sums_opened(
@@ -411,20 +428,3 @@ def _constant_parts(parts: tuple[sp.Basic, ...], variable: sp.Symbol) -> tuple[s
     constant = [part for part in parts if isinstance(part, sp.Expr) and not part.has(variable)]
     inner = (each for part in parts if part.has(variable) for each in _constant_parts(part.args, variable))
     return (*constant, *inner)
-
-
-@lru_cache(maxsize=1024)
-def _distributed(expression: sp.Expr, variable: sp.Symbol) -> sp.Expr:
-    """Move powers of the variable into sums and roots. Intervals cannot cancel m against 1/m."""
-    if not expression.has(variable):
-        return expression
-    if expression.is_Add:
-        return sp.Add(*(_distributed(term, variable) for term in expression.args))
-    factors = sp.Mul.make_args(expression)
-    plain = sp.Mul(*(f for f in factors if f.as_base_exp()[0] == variable and f.as_base_exp()[1].is_Rational))
-    for factor in factors:
-        base, exponent = factor.as_base_exp()
-        if base.is_Add and base.has(variable) and exponent in (1, sp.S.Half):
-            inside = sp.Add(*(term * plain ** (1 / exponent) for term in base.args))
-            return expression / (plain * factor) * _distributed(inside, variable) ** exponent
-    return expression

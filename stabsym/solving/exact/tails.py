@@ -14,15 +14,17 @@ from stabsym.core.intervals import (
     Enclosure,
     Interval,
     Unsure,
+    cached_by_precision,
     exponential,
     fraction,
     hull,
+    interval,
     iv,
-    less_one,
     logarithm,
     power,
     slack,
 )
+from stabsym.core.rewriting import less_one
 from stabsym.core.sums import Sum, separated, summed
 
 Order = tuple[sp.Rational, ...]
@@ -48,6 +50,24 @@ def _product(parts: list[Growth]) -> Growth:
     return Growth(iv.fprod(part.factor for part in parts), tuple(map(sum, orders)))
 
 
+@cached_by_precision
+def _range(order: Order, start: Interval) -> Interval:
+    """Enclose the powers that an order gives, for every x from `start` on."""
+    if order == _CONSTANT:
+        return iv.mpf(1)
+    scales = (start, logarithm(start), logarithm(logarithm(start)))
+    # The logarithmic derivative, over its leading term's scale. One sign means monotone.
+    first = next(index for index, exponent in enumerate(order) if exponent)
+    trend, weight = interval(order[first]), iv.mpf(1)
+    for exponent, scale in zip(order[first + 1 :], scales[first + 1 :], strict=True):
+        weight = hull(ZERO, weight / scale)
+        trend += interval(exponent) * weight
+    at_start = iv.mpf(1)
+    for scale, exponent in zip(scales, order, strict=True):
+        at_start *= power(scale, exponent)
+    return iv.mpf([at_start.a if trend.a > 0 else 0, at_start.b if trend.b < 0 else "inf"])
+
+
 class Asymptotics:
     """Enclosures of expressions for every x from `start` on, by their order of growth in x.
 
@@ -64,7 +84,7 @@ class Asymptotics:
     ) -> None:
         self.moving = {variable: _X, **(companions or {})}
         self.constants = constants
-        self.scales = (start, logarithm(start), logarithm(logarithm(start)))
+        self.start = start
         self._known: dict[sp.Expr, Growth] = {}
 
     def __call__(self, expression: sp.Expr) -> Interval:
@@ -77,21 +97,7 @@ class Asymptotics:
     def _values(self, growth: Growth) -> Interval:
         if growth.factor == ZERO:
             return ZERO
-        return growth.factor * self._range(growth.order)
-
-    def _range(self, order: Order) -> Interval:
-        if order == _CONSTANT:
-            return iv.mpf(1)
-        # The logarithmic derivative, over its leading term's scale. One sign means monotone.
-        first = next(index for index, exponent in enumerate(order) if exponent)
-        trend, weight = self.constants(order[first]), iv.mpf(1)
-        for exponent, scale in zip(order[first + 1 :], self.scales[first + 1 :], strict=True):
-            weight = hull(ZERO, weight / scale)
-            trend += self.constants(exponent) * weight
-        at_start = iv.mpf(1)
-        for scale, exponent in zip(self.scales, order, strict=True):
-            at_start *= power(scale, exponent)
-        return iv.mpf([at_start.a if trend.a > 0 else 0, at_start.b if trend.b < 0 else "inf"])
+        return growth.factor * _range(growth.order, self.start)
 
     def _rescaled(self, parts: list[Growth]) -> tuple[list[Interval], Order]:
         top = max(part.order for part in parts)
@@ -190,9 +196,7 @@ class Asymptotics:
         for low, high in pairwise(sorted(edge for edge in edges if earliest <= edge <= latest + 1)):
             inside = self.constants.inside(total, low, high - 1)
             count = iv.mpf([high - low if start <= low <= end else 0, high - low])
-            term = Asymptotics(next(iter(self.moving)), self.scales[0], inside, self.moving).growth(
-                total.term
-            )
+            term = Asymptotics(next(iter(self.moving)), self.start, inside, self.moving).growth(total.term)
             blocks.append(_product([Growth(count), term]))
         return self._sum(blocks)
 
