@@ -69,12 +69,17 @@ def _long_extremes(formula: sp.Basic) -> list[sp.Expr]:
 @lru_cache(maxsize=4096)
 def less_one(expression: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
     """Return c and y if a sum is c·(exp(y) − 1), which cancels for a small y when taken term by term."""
-    if len(expression.args) != 2:
+    powers = (factor.as_base_exp() for term in expression.args for factor in sp.Mul.make_args(term))
+    if len(expression.args) != 2 or not any(_is_exponential(*each) for each in powers):
         return None
     other, term = sorted(expression.args, key=sp.count_ops)
     base, exponent = (term / -other).as_base_exp()
-    is_near_one = base.is_Add and 1 in base.args and exponent != 1
-    return (-other, exponent * sp.log(base)) if is_near_one or not exponent.is_number else None
+    return (-other, exponent * sp.log(base)) if _is_exponential(base, exponent) else None
+
+
+def _is_exponential(base: sp.Expr, exponent: sp.Expr) -> bool:
+    """Whether a power's exponent is a formula, or the power is (1 + y)^k."""
+    return not exponent.is_number or (base.is_Add and 1 in base.args and exponent != 1)
 
 
 def with_powers_inside(formula: sp.Expr, x: sp.Symbol, end: int = 0) -> sp.Expr:

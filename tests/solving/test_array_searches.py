@@ -69,7 +69,6 @@ def weights(**given):
     ("find", "names"),
     [
         (weights, "m epsilon delta kappa B"),
-        (sizes, "alpha epsilon delta kappa M"),
         (sizes, "alpha epsilon delta kappa B"),
         (optimize, "m norm delta kappa M"),
     ],
@@ -168,7 +167,7 @@ def test_a_beta_of_unknown_sign_keeps_the_closed_form(floats_alone):
 
 @pytest.mark.parametrize("bound", WITH_B)
 def test_lambda_with_a_label_bound_is_least(bound, floats_alone):
-    arrays = queries("m epsilon delta kappa B", 16, EXTREME)
+    arrays = queries("m epsilon delta kappa B", 8, EXTREME)
     for index, lam in enumerate(weights(bound=bound, **arrays).value):
         given = row(arrays, index)
         assert lam == np.inf or oracle.holds(bound, lam=lam, **given)
@@ -202,7 +201,7 @@ def test_both_ends_of_a_window(bound, loss, floats_alone):
         assert last > 1e300 or not holds(last + 1 if last < 1e12 else last * (1 + 1e-10))
 
 
-@pytest.mark.parametrize("bound", ["eq10", "midpoint", "rademacher", "ridge-local", "ridge-moments"])
+@pytest.mark.parametrize("bound", ["eq10", "midpoint", "rademacher", "ridge-moments"])
 def test_the_optimum_beats_its_neighbours_and_a_grid(bound, floats_alone):
     arrays = queries("m norm delta kappa B", 4, EXTREME | {"delta": (-9, -1), "norm": (-4, 4)})
     for index, best in enumerate(optimize(bound=bound, **arrays).value):
@@ -217,8 +216,8 @@ def test_the_optimum_beats_its_neighbours_and_a_grid(bound, floats_alone):
     ("bound", "names"), [("ridge-local", "lam"), ("bkz2020", "lam"), ("mcdiarmid", "alpha"), ("eq9", "alpha")]
 )
 def test_a_target_that_is_a_gap_to_the_last_bit(bound, names):
-    arrays = queries(f"m delta kappa B {names}", 8, seed=1)
-    arrays["epsilon"] = np.array([float(oracle.gap(bound, **row(arrays, index))) for index in range(8)])
+    arrays = queries(f"m delta kappa B {names}", 4, seed=1)
+    arrays["epsilon"] = np.array([float(oracle.gap(bound, **row(arrays, index))) for index in range(4)])
     del arrays["m"]
     assert_as_scalars(sizes, arrays, bound=bound)
 

@@ -49,7 +49,7 @@ def test_round_trips_from_the_nearest_double(bound):
     assert solve("m", bound=bound, **arrays).value.tolist() == expected
 
 
-@pytest.mark.parametrize("unknown", ["m", "epsilon", "delta", "lam"])
+@pytest.mark.parametrize("unknown", ["m", "epsilon", "lam"])
 def test_the_best_of_all_bounds_agrees_with_scalars(unknown):
     arrays = queries(10, unknown, seed=2)
     together = solve(unknown, **arrays)

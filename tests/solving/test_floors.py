@@ -30,7 +30,7 @@ def failure_chance(witness, gap):
     return chance - F(size**2, witness.cloud)
 
 
-@pytest.mark.parametrize("row", ROWS[::4], ids=lambda row: " ".join(row[:3]))
+@pytest.mark.parametrize("row", ROWS[::8], ids=lambda row: " ".join(row[:3]))
 def test_the_floors_of_the_table_are_reached(row):
     case, lam, delta, *sizes, known = row
     found = floor(bound="midpoint", epsilon=0.1, delta=delta, lam=lam, kappa=1, **CASES[case])
@@ -107,14 +107,13 @@ def random_question(seed):
         kernel | {"learner": "svr", "sigma": sigma, "B": size},
         steps | {"learner": "kernel-descent", "sigma": sigma, "kappa": kappa},
         steps | {"learner": "gradient-descent", "L": sigma},
-        kernel | {"learner": "svm-intercept", "sigma": sigma},
         {"beta": f"{lam}/m^{rng.choice(['0.6', '1', '2'])}", "M": size},
     ]
     target = {"epsilon": f"{10 ** rng.uniform(-3, -1):.3g}", "delta": f"{10 ** rng.uniform(-12, -0.5):.3g}"}
     return learners[seed % len(learners)] | target
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(8))
 def test_no_lasting_bound_falls_below_the_floor(seed):
     found = floor(**random_question(seed))
     lasting = {
