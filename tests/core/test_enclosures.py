@@ -180,6 +180,11 @@ def test_upper_float_rounds_up():
     assert Fraction(upper_float(1 / m, {m: 3})) > Fraction(1, 3) > Fraction(1 / 3)
 
 
+def test_more_bits_give_a_narrower_enclosure_of_the_same_value():
+    coarse, fine = (enclose(sp.log(m) / 7, {m: Fraction(11)}, bits) for bits in (53, 500))
+    assert fine in coarse and fine.delta < 1e-145 and coarse.delta > 1e-20
+
+
 def test_each_thread_has_its_own_precision():
     def gap(digits):
         return solve("epsilon", bound="eq5", m=1000, delta=0.05, lam=0.1, kappa=1, M=1, digits=digits).decimal
