@@ -18,6 +18,7 @@ from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.pairing import is_about_a_learner
 from stabsym.theory.quantities import Quantity
 from stabsym.theory.records import Bound, Learner
+from stabsym.theory.statements import theorem_of
 from stabsym.theory.trust import Trust, standing
 
 
@@ -115,6 +116,9 @@ class Catalogue(Result):
         if learner.loss_bound is not None:
             yield "M = ", Math.of(learner.loss_bound)
         yield from self._about_either(learner)
+        # Coq has a learner's slope, shift and the like only inside the bounds that use them.
+        if (trust := standing(theorem_of(learner)).trust) != self._trust(learner):
+            yield f"the formulas shown here have the trust {trust}"
 
     def _about_either(self, record: Bound | Learner) -> Iterator[Inline]:
         yield from (f"--{each.name} is {each.meaning}" for each in record.parameters)

@@ -12,14 +12,13 @@ from stabsym.core.result import Result
 from stabsym.output.proofs.prove import derivation_record
 from stabsym.output.proofs.writeup import describe_steps
 from stabsym.proof.checker import CheckedDerivation
-from stabsym.theory import statements
 from stabsym.theory.derived import DerivedLearner, LowerBound
 from stabsym.theory.estimators import LearnerChoice, read_estimator
 from stabsym.theory.kinds import Stability
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.quantities import QUANTITIES, M, beta
 from stabsym.theory.records import Learner
-from stabsym.theory.statements import LOSS_BOUND, Statement
+from stabsym.theory.statements import Statement, theorem_of
 from stabsym.theory.trust import Standing, Trust, shared_checker, standing
 
 
@@ -35,6 +34,8 @@ class LearnerTheorem(Result):
     """The derivations that are worth reading, each after its lemmas."""
     bounds: tuple[str, ...]
     """The names of the bounds that apply to it."""
+    averaged_bounds: tuple[str, ...]
+    """Those that apply only to its gap averaged over its own randomness."""
     command: tuple[str, ...]
     assumptions: tuple[str, ...]
     """The learner's, and those of a scikit-learn estimator that stood for it."""
@@ -97,6 +98,7 @@ class LearnerTheorem(Result):
             "exact": self.exact,
             "findings": [{"name": name, "formula": text(formula)} for name, formula in self.findings],
             "bounds": list(self.bounds),
+            "averaged_bounds": list(self.averaged_bounds),
             "derivations": list(map(derivation_record, self.proof)),
         }
 
@@ -125,6 +127,9 @@ class LearnerTheorem(Result):
         yield Items("Assumes", [*self.assumptions, *self.standing.caveats])
         yield Paragraph(
             f"Bounds that apply: {', '.join(self.bounds) or 'none'}.",
+            f"For its gap averaged over its own randomness: {', '.join(self.averaged_bounds)}."
+            if self.averaged_bounds
+            else None,
             f"Trust: {self.trust}; {self.trust.phrase}.",
         )
         yield Paragraph(Strong("Proof:")) if self.proof else None
@@ -159,8 +164,7 @@ def derive(learner: LearnerChoice, *, theory: Theory = None) -> LearnerTheorem:
     """
     library = load_library(theory)
     chosen = library.learner(learner)
-    parts = (part for part in (*Stability, LOSS_BOUND) if getattr(chosen, part) is not None)
-    claimed = tuple(statements.of_learner(chosen, part) for part in parts)
+    claimed = theorem_of(chosen)
     lemmas = (lemma for each in claimed if each.proof for lemma in each.proof.with_lemmas())
     flags, estimator = library.flags_for(chosen), read_estimator(learner)
     return LearnerTheorem(
@@ -169,6 +173,7 @@ def derive(learner: LearnerChoice, *, theory: Theory = None) -> LearnerTheorem:
         standing(claimed),
         tuple(shared_checker().check(each) for each in dict.fromkeys(lemmas) if not each.routine),
         tuple(bound.name for bound in library.bounds_for(chosen)),
+        tuple(bound.name for bound in library.averaged_for(chosen)),
         () if flags is None else ("derive", *flags[library.holds(chosen) :], *library.flags),
         (*chosen.assumptions, *(estimator.assumptions if estimator else ())),
     )

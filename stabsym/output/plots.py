@@ -3,7 +3,7 @@
 import io
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -29,7 +29,6 @@ from stabsym.solving.floors.floor import Floor
 from stabsym.solving.floors.search import hardest_gaps
 from stabsym.solving.question import OPTIMUM, Condition
 from stabsym.solving.solution import Solution, window_words
-from stabsym.theory.library import builtin
 from stabsym.theory.quantities import KEYWORDS, N, Quantity, delta, epsilon, lam, m
 from stabsym.theory.records import Bound
 
@@ -77,9 +76,8 @@ def rendered(
     return file.getvalue()
 
 
-def pen(bound: Bound, rivals: Sequence[Bound] = ()) -> dict[str, Any]:
-    """Return a bound's colour and dashes, which are the same in every figure. A user's come after ours."""
-    place = list(dict.fromkeys([*builtin().bounds, *(rival.name for rival in rivals)])).index(bound.name)
+def pen(place: int) -> dict[str, Any]:
+    """Return the colour and dashes of a figure's first line, its second, and so on."""
     lap, colour = divmod(place, len(_COLOURS))
     return {"color": _COLOURS[colour], "linestyle": _DASHES[(colour + lap) % len(_DASHES)]}
 
@@ -286,15 +284,14 @@ class _View:
 def _draw_bounds(view: _View, axes: Axes) -> None:
     """Draw the bounds that the answer prints, best first. The rest are faint, and do not stretch the axes."""
     solution, question = view.solution, view.solution.question
-    for answer in view.shown:
+    for place, answer in enumerate(view.shown):
         bound = answer.bound
         if question.posed(bound).breach(solution.values):
             continue
-        look = pen(bound, question.bounds)
+        look = pen(place)
         look |= {"linewidth": 2.2, "zorder": 3} if answer is solution.best else {"zorder": 2}
         name = solution.trust_of(answer).flagged(_short(bound.name))
         if view.plain:
-            look |= {"color": _COLOURS[0], "linestyle": "-"} if not view.shown[1:] else {}
             name = _short(bound.name) if view.shown[1:] else "bound"
             name += "" if solution.trust_of(answer).is_checked else " (not proved)"
         label = _plain(textwrap.fill(name, _NAME_WIDTH + 2, break_on_hyphens=False))

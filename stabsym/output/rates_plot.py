@@ -31,14 +31,14 @@ def draw_rates(rates: Rates, figure: Figure) -> None:
     given = {QUANTITIES[name].symbol: float(Fraction(value)) for name, value in rates.given.items()}
     given |= {M: 1.0, B: 0.5}
     weights, sizes = np.geomspace(1e-4, 1e2, 200), np.geomspace(1e2, 1e12, 200)
-    for bound, name in ((EQ9, "(9)"), (EQ10, "(10)")):
+    for place, (bound, name) in enumerate(((EQ9, "(9)"), (EQ10, "(10)"))):
         gap = gap_of(bound, RIDGE)
-        crossing.loglog(weights, evaluate(gap, given | {lam: weights}), label=name, **plots.pen(bound))
+        crossing.loglog(weights, evaluate(gap, given | {lam: weights}), label=name, **plots.pen(place))
         slow.loglog(
             sizes,
             evaluate(gap.xreplace({lam: SLOW_LAMBDA}), given | {m: sizes}),
             label=name,
-            **plots.pen(bound),
+            **plots.pen(place),
         )
     theorem_c = gap_of(LOO, clipped_ridge(LOSSES["absolute"])).xreplace({lam: SLOW_LAMBDA})
     slow.loglog(sizes, evaluate(theorem_c, given | {m: sizes}), label="Theorem C", color="k", linestyle="--")

@@ -166,8 +166,13 @@ def of_learner(learner: Learner, part: str, derived: bool = False) -> Statement:
     )
 
 
+def theorem_of(learner: Learner) -> tuple[Statement, ...]:
+    """Return each kind of stability that a learner states, and its loss bound."""
+    return tuple(of_learner(learner, p) for p in (*Stability, LOSS_BOUND) if getattr(learner, p) is not None)
+
+
 def all_of_learner(learner: Learner) -> Iterator[Statement]:
-    yield from (of_learner(learner, p) for p in (*Stability, LOSS_BOUND) if getattr(learner, p) is not None)
+    yield from theorem_of(learner)
     for name in learner.provides:
         yield of_learner(learner, name)
         if name in learner.sharper:

@@ -71,6 +71,8 @@ def test_the_suffix_chooses_the_format(name, start, tmp_path):
 def test_every_bound_is_drawn_and_10_matches_the_paper(against):
     axes, lines = drawn(SOLUTION, against)
     assert {answer.bound.name for answer in SOLUTION.shown} <= set(lines)
+    labelled = [line for line in axes.lines if line.get_label() in stabsym.catalogue().bounds]
+    assert len({line.get_color() for line in labelled}) == len(SOLUTION.shown)
     assert len(axes.collections[0].get_paths()) == len(SOLUTION.answers) - len(SOLUTION.shown)
     assert "ridge-local" in axes.get_title("left") and "applies to ridge, since" in axes.get_title("left")
     xs, ys = lines["eq10"]

@@ -73,6 +73,30 @@ def test_the_fragment_has_the_answer_its_inverse_and_the_trust_in_a_comment(resu
     assert "Trust" not in printed(source)
 
 
+@pytest.mark.parametrize(
+    ("name", "lemma", "symbol"),
+    [
+        ("minimiser", "minimisers", r"\Delta_{\mathrm{rep}}"),
+        ("iteration", "two runs", r"\Delta_{\mathrm{mean}}"),
+        ("ridge", "smoothing", "X"),
+    ],
+)
+def test_a_written_proof_stands_alone(name, lemma, symbol, results, tmp_path, monkeypatch):
+    monkeypatch.setattr("stabsym.output.plots.rendered", lambda *_: b"")
+    files = stabsym.write_report(results[name], tmp_path, pdf=False, plain=True)
+    source = files.fragment.read_text("utf-8")
+    assert source in files.tex.read_text("utf-8"), "The preview shows something else."
+    assert f"${symbol}$ is " in source and rf"\begin{{lemma}}[{lemma}]" in source
+    assert "lemma on" not in printed(source)
+
+
+def test_a_lemma_states_the_signs_that_it_needs():
+    d = stabsym.Derivation("mine")
+    x = d.symbol("x", "a number", positive=True)
+    d.show(x + 1 / x >= 2)
+    assert "Throughout, $x > 0$." in stabsym.latex(stabsym.prove(d), plain=True)
+
+
 def test_what_is_not_proved_says_so():
     guess = printed(stabsym.latex(Bound("guess", "beta + M/m"), plain=True))
     assert r"\begin{conjecture}" in guess and not re.search(r"\\begin\{(theorem|proof)", guess)

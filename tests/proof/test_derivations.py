@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import json
 import re
 import subprocess
 import sys
@@ -47,6 +48,11 @@ def concluding(derivation, statement):
 def test_everything_is_proved_from_named_theorems(checked):
     assert {name: one.status for name, one in checked.items() if one.status != "proved"} == {}
     assert {name for one in checked.values() for name in one.cited} <= {*Theorem, OWN_ARGUMENTS}
+
+
+def test_every_derivation_that_was_released_keeps_its_name(checked):
+    released = json.loads((Path(__file__).parents[1] / "released" / "version-1.0.json").read_text("utf-8"))
+    assert set(released["derivations"].split()) <= checked.keys()
 
 
 def test_a_tail_bound_is_applied_where_it_can_be_and_every_bound_says_what_it_spends(checked):

@@ -90,8 +90,9 @@ def test_names():
     assert set(RELEASED["claims"].split()) <= set(catalogue.claims)
     assert {"ridge", "svm", "svr", "logistic", "gradient-descent", "sgd"} <= set(catalogue.learners)
     assert issubclass(stabsym.InputError, stabsym.StabsymError) and issubclass(stabsym.InputError, ValueError)
-    names = RELEASED["derivations"].split()
-    assert [d["name"] for d in stabsym.prove(*names, timeout=0.001).to_dict()["derivations"]] == names
+    # To prove them all is slow, so tests/proof/test_derivations.py looks for the rest in its one run.
+    names = RELEASED["derivations"].split()[::40]
+    assert [d["name"] for d in stabsym.prove(*names).to_dict()["derivations"]] == names
 
 
 @pytest.mark.parametrize(

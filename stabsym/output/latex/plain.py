@@ -5,7 +5,7 @@ conditional one, whose proof says what it assumes. Anything else is a conjecture
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import singledispatch
 from typing import Any
 
@@ -24,8 +24,12 @@ from stabsym.solving.question import OPTIMUM, PosedBound
 from stabsym.solving.solution import Solution
 from stabsym.theory.derived import DerivedLearner
 from stabsym.theory.kinds import Stability
+from stabsym.theory.lemmas import geometry, minimiser, two_runs
 from stabsym.theory.library import builtin
+from stabsym.theory.quantities import M, sigma
 from stabsym.theory.records import Bound, Learner
+from stabsym.theory.setting import MEANINGS
+from stabsym.theory.setting import Theorem as Cited
 from stabsym.theory.statements import Statement
 from stabsym.theory.trust import Trust, own_steps, standing, without_coq
 
@@ -71,26 +75,55 @@ class Theorem:
         return shown
 
 
-@dataclass
+_STANDARD: dict[str, str] = {
+    Cited.MINIMISER: "minimiser",
+    Cited.TWO_RUNS: "two_runs",
+    Cited.SMOOTHING: "smoothing",
+}
+"""Our own lemmas that steps cite, each with its macro in standard-lemmas.tex."""
+
+
+@dataclass(frozen=True)
 class Argument:
-    """The proofs of one fragment: its lemmas in order, and the symbols that have been explained so far."""
+    """The proofs of one fragment."""
 
     lemmas: list[Derivation]
-    _explained: dict[sp.Symbol, str] = field(default_factory=dict)
+    """The derivations that are written as lemmas, in order."""
+    standard: list[str]
+    """The standard lemmas that any step rests on."""
+
+    one_step = two_runs
 
     @classmethod
-    def behind(cls, derivations: Iterable[Derivation]) -> "Argument":
-        """Collect the lemmas that some derivations recall, but for the routine ones."""
-        recalled = (lemma for each in derivations for lemma in each.with_lemmas()[:-1])
-        return cls([lemma for lemma in dict.fromkeys(recalled) if not lemma.routine])
+    def behind(cls, proofs: Sequence[Derivation], as_lemmas: bool = False) -> "Argument":
+        """Collect the lemmas that some proofs recall, but for the routine ones, and if asked the proofs."""
+        recalled = (lemma for each in proofs for lemma in each.with_lemmas()[:-1] if not lemma.routine)
+        lemmas = list(dict.fromkeys([*recalled, *(proofs if as_lemmas else ())]))
+        used = {cls.standard_of(step) for each in (*lemmas, *proofs) for step in each.steps}
+        return cls(lemmas, [name for name in _STANDARD.values() if name in used])
 
-    def introduce(self, derivation: Derivation, steps: Iterable[Step]) -> dict[sp.Symbol, str]:
-        """Return the meanings, new or changed, of the symbols in some steps. They then count as explained."""
+    @staticmethod
+    def standard_of(step: Step) -> str | None:
+        """Name the standard lemma that a step cites, by itself or in a routine lemma that restates it."""
+        steps = step.lemma.steps if step.lemma and step.lemma.routine else [step]
+        return next((_STANDARD[each.theorem] for each in steps if each.theorem in _STANDARD), None)
+
+    @property
+    def minimiser_limits(self) -> dict[str, sp.Expr]:
+        r, c, s, w = sp.symbols("r c s w", positive=True)
+        constants = minimiser.Constants(r, c, s, w, sigma, M)
+        return {"reach": constants.reach, "removed": constants.limits[geometry.moved]}
+
+    @staticmethod
+    def meanings(derivation: Derivation, steps: Iterable[Step]) -> dict[sp.Symbol, str]:
         used = (symbol for step in steps for symbol in sp.ordered(step.statement.free_symbols))
-        meanings = {symbol: derivation.glossary[symbol] for symbol in used if symbol in derivation.glossary}
-        new = {symbol: words for symbol, words in meanings.items() if self._explained.get(symbol) != words}
-        self._explained |= new
-        return new
+        return {symbol: derivation.glossary[symbol] for symbol in used if symbol in derivation.glossary}
+
+    @staticmethod
+    def ranges(derivation: Derivation, steps: Iterable[Step]) -> list[sp.Basic]:
+        """List the signs and domains of a lemma's own symbols, without which it may be false."""
+        own = sp.Tuple(*(step.statement for step in steps)).free_symbols - MEANINGS.keys()
+        return [each for symbol in sp.ordered(own) for each in derivation.range_of(symbol)]
 
     @staticmethod
     def steps(derivation: Derivation) -> list[Step]:
@@ -107,7 +140,7 @@ def _theorem(record: Bound | Learner, statements: Sequence[Statement]) -> Theore
 
 
 def _content(name: str, template: str, theorems: Sequence[Theorem], **values: Any) -> Content:
-    argument = Argument.behind(proof for each in theorems for proof in each.proofs)
+    argument = Argument.behind([proof for each in theorems for proof in each.proofs])
     records = ((each.stated.record, each.trust) for each in theorems)
     comments = tuple(f"{one.name} ({one.source}). Trust: {trust}; {trust.phrase}." for one, trust in records)
     values = {"theorems": theorems, "argument": argument} | values
@@ -175,7 +208,7 @@ def _formula(result: Formula) -> Content:
 @plain_content.register
 def _proofs(proofs: Proofs) -> Content:
     proved = [each.derivation for each in proofs.derivations if each.holds]
-    argument = Argument(list(dict.fromkeys([*Argument.behind(proved).lemmas, *proved])))
+    argument = Argument.behind(proved, as_lemmas=True)
     unproved = [each.derivation for each in proofs.derivations if not each.holds]
     records = (each.statement for each in proofs.shown_statements if each.standing.trust is Trust.UNCHECKED)
     conjectures = [_theorem(each.record, [each]) for each in records]

@@ -29,7 +29,7 @@ from stabsym.solving.solve import solve_one
 from stabsym.theory.learners.ridge import RIDGE
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.records import Bound, Learner
-from stabsym.theory.trust import Trust, standing
+from stabsym.theory.trust import Trust, built_in_derivations, standing
 
 USUAL = {"epsilon": "0.1", "delta": "0.05", "lambda": "0.1", "kappa": 1, "M": 1}
 RULE = "w - eta*(grad(w) + 2*lambda*w)"
@@ -96,7 +96,9 @@ def own_theory(library: Library, proofs: Proofs, verification: Verification) -> 
         return None
     records: list[Bound | Learner] = [*library.bounds.values(), *library.learners.values()]
     claims = claims_about(library).keys() - claims_about(builtin()).keys()
-    derivations = {*library.derivations.values()} - {*builtin().derivations.values()}
+    derivations = {
+        each for name, each in library.own_derivations.items() if name not in built_in_derivations()
+    }
     own = (each for each in proofs.derivations if each.derivation in derivations)
     rated = {bound.name: bound for bound in library.bounds_for(RIDGE) if not builtin().holds(bound)}
     papers = {name: library.bounds[name] for name in PAPERS_BOUNDS}

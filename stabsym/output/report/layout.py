@@ -80,9 +80,9 @@ def full_content(report: Report) -> Content:
 def _draw_example(example: Example, figure: Figure) -> None:
     risks, shifts = figure.subplots(1, 2)
     weights = np.array(GRID, dtype=float)
-    for each in dict.fromkeys([example.paper, example.best]):
-        risks.loglog(weights, each.risks, label=each.bound.name, **plots.pen(each.bound))
-        risks.plot(float(each.lam), each.risk, "o", markersize=3.5, color=plots.pen(each.bound)["color"])
+    for place, each in enumerate(dict.fromkeys([example.best, example.paper])):
+        risks.loglog(weights, each.risks, label=each.bound.name, **plots.pen(place))
+        risks.plot(float(each.lam), each.risk, "o", markersize=3.5, color=plots.pen(place)["color"])
     # An error of exactly 0, as with a constant label, has no place on a logarithmic axis.
     if example.test_errors.all() and example.constant_error:
         risks.loglog(weights, example.test_errors, color="k", label="test error")
