@@ -47,10 +47,12 @@ LATEX_NAMES = {
 }
 
 
+@lru_cache(maxsize=4096)
 def latex(expression: sp.Basic) -> str:
     return str(_Latex({"ln_notation": True}).doprint(expression))
 
 
+@lru_cache(maxsize=4096)
 def text(expression: sp.Basic) -> str:
     """Print a formula as plain text, in the syntax of `--beta` and `--claim` where that has the functions."""
     return str(_Text().doprint(expression)).replace("**", "^")
@@ -153,9 +155,9 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
 
     def _product(self, factors: list[sp.Expr], bare: bool) -> str:
         written = [
-            rf"\left({self._print(f)}\right)"
+            rf"\left({latex(f)}\right)"
             if (f.is_Add and not (bare and len(factors) == 1)) or (isinstance(f, Sum) and f != factors[-1])
-            else self._print(f)
+            else latex(f)
             for f in factors
         ]
         # In ln 2 σ, the reader cannot tell where the argument ends.
@@ -173,7 +175,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         sign, top, bottom, radicand = _layout(product)
         root = "" if radicand is None else rf" \sqrt{{{self._print(radicand)}}}"
         # A bracket that holds a fraction stands beside the fraction bar, not above it.
-        tall = [f for f in top if bottom and f.is_Add and r"\frac" in self._print(f)]
+        tall = [f for f in top if bottom and f.is_Add and r"\frac" in latex(f)]
         # A sum reaches as far as its product does, so it comes last. So does a vector, after its coefficient.
         sums = [f for f in top if isinstance(f, Sum) or type(f).__name__ in LATEX_NAMES]
         top = [f for f in top if f not in (*tall, *sums)]
