@@ -185,7 +185,7 @@ def asserted(
     try:
         outcome = attack(Objective(_CLAIM, subject, adversary), examples, seed)
     except NotFinite as error:
-        raise AssertionError(str(error).removesuffix(f" {_CURE}")) from None
+        raise AssertionError(error.fault) from None
     if outcome.obstacle:
         raise InputError(outcome.obstacle)
     if not outcome.witness and outcome.evaluated < LEAST_SHARE:

@@ -13,11 +13,10 @@ from stabsym.falsifier.adversaries.continuous import Continuous
 from stabsym.falsifier.algorithms.base import Inconclusive
 from stabsym.falsifier.cases import Array, Batch, Case
 from stabsym.falsifier.climb import EXCLUSIVE, Climber, draw, rounded, shrink
-from stabsym.falsifier.formulas import evaluate
 from stabsym.falsifier.growth import at_the_ends
 from stabsym.falsifier.metered import metered_attack
 from stabsym.falsifier.objective import Objective
-from stabsym.falsifier.results import Outcome, Ranges, widest
+from stabsym.falsifier.results import Outcome, Ranges
 from stabsym.falsifier.simulation import simulate
 
 MAX_EXAMPLES = 10**7
@@ -25,7 +24,7 @@ LEAST_SHARE = 0.1
 """An attack that can use a smaller share of its cases shows nothing."""
 _PROBES = 4
 _FEWEST_RETRIES, _MOST_RETRIES = 2, 16
-"""Of cases that doubles cannot evaluate: how many a script tries."""
+"""A script tries this many of the cases that doubles cannot evaluate."""
 
 
 def require_budget(examples: object, seed: object) -> tuple[int, int]:
@@ -50,14 +49,12 @@ def attack(objective: Objective, examples: int, seed: int) -> Outcome:
 def _attack(objective: Objective, examples: int, seed: int) -> Outcome:
     adversary, space, searched = objective.adversary, objective.space, Ranges()
     at_stake = 0
-    shown = [name for name in objective.symbols if name in {*space.scales, *objective.mentioned}]
 
     def ratios(batch: Batch) -> Array:
         nonlocal searched, at_stake
         scores = objective.scores(batch)
-        if len((seen := scores.quantities).get("m", ())):
-            searched = widest([searched, {n: (float(seen[n].min()), float(seen[n].max())) for n in shown}])
-            at_stake += len(seen["m"]) - scores.vacuous
+        searched = objective.widened(searched, scores)
+        at_stake += scores.evaluated - scores.vacuous
         return scores.ratios
 
     def unevaluated(coordinates: Array) -> Array:
@@ -121,11 +118,11 @@ def _judge_by_counting(objective: Objective, case: Case, seed: int) -> Outcome:
     if objective.ratio(case) > 1:
         case = _simplified(objective, case, seed, excess=2)  # Only a wide violation shows in a count.
     scores = objective.scores(Batch.of(case))
-    if not len(scores.quantities.get("m", ())):
+    if not scores.evaluated:
         return Outcome()
+    _, batch = objective.admitted(Batch.of(case))
     with np.errstate(all="ignore"):
-        right = float(evaluate(objective.claim.right, scores.quantities)[0])
-        simulation = objective.adversary.count_failures(objective.admitted(Batch.of(case))[1], right)
+        simulation = objective.adversary.count_failures(batch, float(scores.right[0]))
     sides = objective.sides(case) if simulation.refutes else None
     if sides and sides.violated and (witness := objective.witness(sides)):
         return Outcome(sides.ratio, witness, simulation)

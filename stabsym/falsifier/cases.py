@@ -365,6 +365,11 @@ class Space:
     def strategy(self) -> st.SearchStrategy[Array]:
         return st.tuples(*(axis.strategy() for axis in self.axes)).map(np.concatenate)
 
+    def scattered(self, random: np.random.Generator, count: int) -> Array:
+        """Draw the coordinates of that many cases uniformly. Hypothesis's own draws favour the edges."""
+        low, high = self.box
+        return random.uniform(low, high, (count, len(low)))
+
     def decode(self, coordinates: Array) -> Batch:
         batch = Batch({}, {})
         for axis, part in zip(self.axes, self._slices, strict=True):

@@ -125,3 +125,8 @@ def needed(definitions: Definitions, names: set[str]) -> Definitions:
             wanted |= names_in([formula])
             kept.append((symbol, formula))
     return tuple(kept[::-1])
+
+
+def resting_on(definitions: Definitions, names: set[str]) -> set[str]:
+    """Return these symbols, and those that their definitions mention."""
+    return names | names_in(formula for _, formula in needed(definitions, names))

@@ -38,8 +38,6 @@ class Effort:
     """The most gradients taken in one climb."""
     pool: int = 0
     """How many uniformly random cases join the draws."""
-    enough: float = np.inf
-    """A draw whose ratio is above this ends the search, with no climb."""
 
 
 @contextmanager
@@ -100,8 +98,6 @@ class Climber:
         ratios = self._ratios(drawn)
         self.rejected = int(np.isnan(ratios).sum())
         self.accepted = len(drawn) - self.rejected
-        if (ratios > self._effort.enough).any():
-            return np.asarray(drawn[[np.nanargmax(ratios)]])
         if self._effort.pool:
             pool = self.scattered(self._effort.pool)
             drawn, ratios = np.vstack([drawn, pool]), np.concatenate([ratios, self._ratios(pool)])
@@ -114,9 +110,7 @@ class Climber:
         return np.vstack([self._improve(ranked[0]), ranked[1:]])
 
     def scattered(self, count: int) -> Array:
-        """Draw cases uniformly from the space. Hypothesis's own draws favour its edges."""
-        low, high = self._space.box
-        return self._random.uniform(low, high, (count, len(low)))
+        return self._space.scattered(self._random, count)
 
     def _climb_on_data(self, start: Array) -> Array:
         """Climb on the data alone, with the quantities, such as m and λ, held fixed."""

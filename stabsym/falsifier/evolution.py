@@ -30,9 +30,8 @@ class Peak:
 class Evolution:
     """`ratio(coordinates, rival)` scores one case, and takes more care where it would beat the rival ratio.
 
-    A case takes about that many `runs` of the user's code.
-    The first two scales of the space are m and the number of features. Once `enough` holds,
-    the search goes on only briefly, for a smaller case.
+    A case takes about `runs` runs of the user's code. The first two scales of the space are m and the number
+    of features. Once a case is `enough`, the search goes on only briefly, for a smaller one.
     """
 
     def __init__(
@@ -77,7 +76,7 @@ class Evolution:
         top = 0.0
         while self._within(allowances):
             if not self._peaks:
-                self._try(self._smaller(self.scattered(1)[0]))
+                self._try(self._smaller(self._fresh()))
                 continue
             leader = max(self._peaks.values(), key=lambda peak: peak.ratio)
             if leader.ratio > 1.1 * top:  # A new kind of case has come up, so see which way it grows.
@@ -90,8 +89,8 @@ class Evolution:
             self._spent[size] = own + self._meter.spent - before  # It pays for cases of other sizes too.
         return sorted(self._peaks.values(), key=lambda peak: -peak.ratio)
 
-    def scattered(self, count: int) -> Array:
-        return self._random.uniform(self._low, self._high, (count, len(self._low)))
+    def _fresh(self) -> Array:
+        return np.asarray(self._space.scattered(self._random, 1)[0])
 
     def _share(self, size: Size, top: float) -> float:
         """Favour a high ratio, and also few features, where most kinds of case can already be found."""
@@ -101,7 +100,7 @@ class Evolution:
         return self._meter.within(min(allowances, self._last))
 
     def _move(self, peak: Peak) -> None:
-        chance, fresh = self._random.random(), self.scattered(1)[0]
+        chance, fresh = self._random.random(), self._fresh()
         if chance < 0.4:
             fresh[self._shape] = peak.coordinates[self._shape] + self._random.uniform(-0.7, 0.7, 2)
             if (newcomer := self._try(fresh)).ratio > peak.ratio / 3:

@@ -12,11 +12,10 @@ from stabsym.falsifier.algorithms.base import Inconclusive
 from stabsym.falsifier.cases import Array, Batch, Case, Count
 from stabsym.falsifier.climb import draw, rounded, shrink
 from stabsym.falsifier.evolution import FEWEST_CASES, Evolution, Peak
-from stabsym.falsifier.formulas import evaluate
 from stabsym.falsifier.growth import at_the_ends
 from stabsym.falsifier.meter import Meter
 from stabsym.falsifier.objective import Objective
-from stabsym.falsifier.results import Outcome, Ranges, widest
+from stabsym.falsifier.results import Outcome, Ranges
 
 _FINALISTS = 5
 _SIMPLIFYING = 0.3
@@ -34,16 +33,14 @@ class _Attack:
     def __init__(self, objective: Objective, examples: int, seed: int) -> None:
         assert isinstance(objective.adversary, Metered)
         self._examples, self._seed, self._meter = examples, seed, Meter(examples / 100)
-        low, high = objective.space.box
-        cases = np.random.default_rng(seed).uniform(low, high, (400, len(low)))
-        cases[:100, 0] = low[0]
+        cases = objective.space.scattered(np.random.default_rng(seed), 400)
+        cases[:100, 0] = objective.space.box[0, 0]  # The code is first tried at the least m too.
         kept, batch = objective.admitted(objective.space.decode(cases))
         self._admitted = float(kept[100:].mean())
         self._adversary = objective.adversary.prepared(batch, self._meter, seed)
         self._quick = replace(objective, adversary=self._adversary)
         self._careful = replace(objective, adversary=self._adversary.taking_care())
         self._space, self._constant = self._quick.space, objective.claim.constant
-        self._shown = [n for n in objective.symbols if n in {*self._space.scales, *objective.mentioned}]
         self._searched: Ranges = {}
         self._best, self._evaluated, self._lost, self._vacuous = 0.0, 0, 0, 0
 
@@ -87,10 +84,9 @@ class _Attack:
     def _ratio(self, coordinates: Array, rival: float) -> float:
         batch = self._space.decode(coordinates[None])
         scores = self._quick.scores(batch)
-        if len((seen := scores.quantities).get("m", ())):
-            self._evaluated += 1
-            self._vacuous += scores.vacuous
-            self._searched = widest([self._searched, {n: (float(seen[n][0]),) * 2 for n in self._shown}])
+        self._searched = self._quick.widened(self._searched, scores)
+        self._evaluated += scores.evaluated
+        self._vacuous += scores.vacuous
         self._lost += int(scores.unevaluated[0])
         found = float(scores.ratios[0])
         if found > (rival if self._adversary.averaged else self._best if self._constant else 1):
@@ -104,9 +100,8 @@ class _Attack:
     def _judged(self, peaks: list[Peak]) -> Outcome:
         """Confirm the smallest case that fails, or else measure the tightest."""
         tightness = 0.0
-        for peak in sorted(peaks, key=lambda p: p.coordinates[:2].sum() if self._enough(p) else np.inf)[
-            :_FINALISTS
-        ]:
+        ranked = sorted(peaks, key=lambda each: each.coordinates[:2].sum() if self._enough(each) else np.inf)
+        for peak in ranked[:_FINALISTS]:
             case = self._space.case(peak.coordinates)
             if peak.ratio <= min(tightness, 1) or not (sides := self._careful.sides(case)):
                 continue
@@ -144,12 +139,8 @@ class _Attack:
 
     def _right(self, case: Case) -> float:
         """Return the right side, or NaN if the case cannot be evaluated."""
-        quantities = self._quick.scores(Batch.of(case)).quantities
-        return (
-            float(evaluate(self._quick.claim.right, quantities)[0])
-            if len(quantities.get("m", ()))
-            else np.nan
-        )
+        scores = self._quick.scores(Batch.of(case))
+        return float(scores.right[0]) if scores.evaluated else np.nan
 
     def _refutation(self, case: Case) -> Outcome | None:
         sides = self._careful.sides(case)

@@ -11,7 +11,7 @@ import sympy as sp
 from stabsym.falsifier.adversaries import Adversary, Estimate, Point, adversaries_for
 from stabsym.falsifier.algorithms.user_fit import random_fit
 from stabsym.falsifier.cases import Array, Batch, Case, Count, Scale, Space, Values
-from stabsym.falsifier.claims import Claim, Definitions, Subject, names_in, needed
+from stabsym.falsifier.claims import Claim, Definitions, Subject, names_in, needed, resting_on
 from stabsym.falsifier.formulas import (
     EXACT_ROUNDING,
     ROUNDING,
@@ -25,7 +25,7 @@ from stabsym.falsifier.formulas import (
     satisfied_exactly,
     shortened_constant,
 )
-from stabsym.falsifier.results import Witness
+from stabsym.falsifier.results import Ranges, Witness, widest
 from stabsym.falsifier.scripts import Script, expression, mp, number
 from stabsym.theory.quantities import M
 
@@ -45,9 +45,14 @@ class Scores:
     unevaluated: Array
     """Which cases doubles cannot evaluate."""
     quantities: Values
-    """Those of the cases that meet the conditions and could be evaluated."""
+    right: Array
+    """The quantities and right sides of the cases that meet the conditions and could be evaluated."""
     vacuous: int = 0
     """How many of those have a right side that no left side could exceed."""
+
+    @property
+    def evaluated(self) -> int:
+        return len(self.right)
 
 
 @dataclass(frozen=True)
@@ -94,13 +99,18 @@ class Objective:
         return list(dict.fromkeys([*self.whole_space.scales, *implied, *self.adversary.symbols, *offered]))
 
     @cached_property
+    def _shown(self) -> list[str]:
+        """The symbols whose ranges a verdict lists."""
+        return [name for name in self.symbols if name in {*self.space.scales, *self.mentioned}]
+
+    @cached_property
     def _definitions(self) -> Definitions:
         return needed(self._offered, self.mentioned)
 
     @property
     def undefined(self) -> set[str]:
         """The symbols that the claim rests on, and that have no meaning here."""
-        return (self.mentioned | names_in(each for _, each in self._definitions)) - set(self.symbols)
+        return resting_on(self._offered, self.mentioned) - set(self.symbols)
 
     @cached_property
     def _computed(self) -> Definitions:
@@ -168,7 +178,7 @@ class Objective:
         kept, batch = self.admitted(batch)
         ratios, unevaluated = np.full(len(kept), np.nan), np.zeros(len(kept), bool)
         if not kept.any():
-            return Scores(ratios, unevaluated, {})
+            return Scores(ratios, unevaluated, {}, np.zeros(0))
         (definitions, conditions), constant = self._stages[1], self.claim.constant
         with np.errstate(all="ignore"):
             estimate = self.adversary.measure(batch)
@@ -187,7 +197,14 @@ class Objective:
         seen, vacuous = ~lost & ~np.isnan(right), self._vacuous(left, right, values)
         ratios[kept], unevaluated[kept] = np.where(lost, 0, found * np.where(vacuous, _DISCOUNT, 1)), lost
         quantities = {name: value[seen] for name, value in values.items()}
-        return Scores(ratios, unevaluated, quantities, int(np.sum(seen & vacuous)))
+        return Scores(ratios, unevaluated, quantities, right[seen], int(np.sum(seen & vacuous)))
+
+    def widened(self, searched: Ranges, scores: Scores) -> Ranges:
+        """Return the ranges that were searched, with the cases of these scores added."""
+        if not scores.evaluated:
+            return searched
+        seen = scores.quantities
+        return widest([searched, {n: (float(seen[n].min()), float(seen[n].max())) for n in self._shown}])
 
     def _vacuous(self, left: Array, right: Array, values: Values) -> Array:
         """Return which cases have a right side of at least the most that the loss bound lets the left be."""

@@ -17,10 +17,10 @@ from stabsym.falsifier.algorithms.base import Inconclusive
 from stabsym.falsifier.algorithms.user_fit import FitFailed
 from stabsym.falsifier.cases import Array, Batch, Case, Count
 from stabsym.falsifier.confidence import EVIDENCE, TESTS_PER_ATTACK, TOO_COARSE, least_excess
-from stabsym.falsifier.formulas import evaluate, ratio
+from stabsym.falsifier.formulas import ratio
 from stabsym.falsifier.meter import Meter
 from stabsym.falsifier.objective import Objective
-from stabsym.falsifier.results import Outcome, Ranges, SimulatedMean, Simulation, widest
+from stabsym.falsifier.results import Outcome, Ranges, SimulatedMean, Simulation
 
 _CANDIDATES = 300
 _ENTRIES = 20_000
@@ -51,17 +51,19 @@ class _Race:
         self._meter, self._generator = Meter(max(examples, 10) / 100), np.random.default_rng(seed)
         self._searched: Ranges = {}
         self._trials, self._price = 0, 0.0
-        self._failures: dict[bool, FitFailed] = {}
-        """The first failure of the fit with its usual number of features (True), and with another."""
+        self._failure: FitFailed | None = None
+        self._excused: FitFailed | None = None
+        """The fit's first failure with its usual number of features, and its first with another."""
 
     def outcome(self) -> Outcome:
         cases = self._candidates()
         # A case can refute only if the largest possible left side would.
-        ratios = self._judged(lambda case: min(self._adversary.largest_loss(case), _HUGE)).ratios(
-            Batch.of(*cases)
-        )
+        at_worst = self._judged(lambda case: min(self._adversary.largest_loss(case), _HUGE))
+        ratios = at_worst.ratios(Batch.of(*cases))
         admitted = float(np.mean(~np.isnan(ratios)))
-        cases = [each for each, most in zip(cases, ratios, strict=True) if most > (not self._constant)]
+        cases = [
+            each for each, most in zip(cases, ratios, strict=True) if most > (0 if self._constant else 1)
+        ]
         if not cases:
             obstacle = "The right side is above the loss bound in every case, so no sample could refute it."
             return Outcome(admitted=admitted, obstacle=obstacle if admitted else "")
@@ -74,15 +76,12 @@ class _Race:
             found = self._tested(cases[0]) if cases else found
         except FitFailed as failure:
             self._failed(cases[0], failure)
-        if not found.witness and (
-            error := self._failures.get(True) or (not cases and self._failures.get(False))
-        ):
+        error = self._failure or (None if cases else self._excused)
+        if error and not found.witness:
             raise error
         if self._meter.timed_out and not found.witness:
             raise Inconclusive("The fit is too slow to simulate. Limit m, or raise the number of examples.")
-        notes = ["The fit fails on some numbers of features, which were left out."] * (
-            False in self._failures
-        )
+        notes = ["The fit fails on some numbers of features, which were left out."] if self._excused else []
         found = replace(found, examples=len(entrants), evaluations=self._trials, admitted=admitted)
         return replace(found, searched=self._searched, notes=(*notes, *found.notes))
 
@@ -128,15 +127,17 @@ class _Race:
             except FitFailed as failure:
                 self._failed(case, failure)
                 continue
-            if len((seen := scores.quantities)["m"]):
-                shown = (n for n in objective.symbols if n in {*objective.space.scales, *objective.mentioned})
-                self._searched = widest([self._searched, {n: (float(seen[n][0]),) * 2 for n in shown}])
+            if scores.evaluated:
+                self._searched = objective.widened(self._searched, scores)
                 ranked.append((float(scores.ratios[0]), case))
         return [case for _, case in sorted(ranked, key=lambda pair: -pair[0])]
 
     def _failed(self, case: Case, failure: FitFailed) -> None:
         box = self._adversary.box
-        self._failures.setdefault(case.quantities[box.width.name] == box.features, failure)
+        if case.quantities[box.width.name] == box.features:
+            self._failure = self._failure or failure
+        else:
+            self._excused = self._excused or failure
 
     def _run(self, case: Case, seed: int, trials: range) -> Array:
         spent = self._meter.spent
@@ -170,9 +171,9 @@ class _Race:
     def _tested(self, case: Case) -> Outcome:
         """Double a fresh sample until it refutes the claim, or shows that it will not."""
         adversary, seed = self._adversary, 2**32 + int(self._generator.integers(2**32))
-        known = self._judged(lambda _: _HUGE).scores(Batch.of(case)).quantities
-        whole = Case({name: float(value[0]) for name, value in known.items()}, case.data)
-        right = float(np.ravel(evaluate(self._objective.claim.right, known))[0])
+        known = self._judged(lambda _: _HUGE).scores(Batch.of(case))
+        whole = Case({name: float(value[0]) for name, value in known.quantities.items()}, case.data)
+        right = float(known.right[0])
         values = self._run(whole, seed, range(2))
         most, unbounded = self._affordable, adversary.statistic.signed and adversary.loss_bound is None
         for halvings in reversed(range(1 if self._constant else TESTS_PER_ATTACK)):

@@ -167,17 +167,14 @@ def neighbouring_datasets(
     """Draw a dataset, the same with one row replaced, and a test point.
 
     Args:
-        min_size, max_size: The range of the number of rows.
-        features: The number of columns.
-        radius: The greatest norm of a row.
-        B: Labels lie in [−B, B].
+        min_size, max_size, features, radius, B: As for `datasets`.
 
     Returns:
         A Hypothesis strategy of pairs. Each has the datasets `first`, `second` and `test`, and the `index`
         of the row that is replaced.
 
     Raises:
-        InputError: If the sizes are not within 1 to 99, features is above 20, or a scale is not positive.
+        InputError: If `datasets` refuses the arguments.
 
     Example:
         >>> from hypothesis import given, settings

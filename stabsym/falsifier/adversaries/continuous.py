@@ -23,7 +23,7 @@ from stabsym.falsifier.algorithms.black_box import BlackBox
 from stabsym.falsifier.algorithms.user_fit import (
     FINER,
     FitFailed,
-    NotFinite,
+    counts_among,
     on_rows,
     ordinary_rows,
     rounding,
@@ -159,20 +159,16 @@ class Continuous(Adversary):
     def run(self, case: Case, seed: int, trials: range, meter: Meter) -> Array:
         """Return each trial's value, and charge the meter for it."""
         user, keywords, setting = self.box.user, self.box.keywords_at(case.quantities), self.setting(case)
-        counts = [each for each in keywords.values() if isinstance(each, int)]
+        counts = counts_among(keywords)
         most = self.largest_loss(case) if self.statistic.signed else math.inf
         error = self.error(case) if self.statistic.signed or self.is_tail else math.inf
 
         def losses(X: Array, y: Array, new: Array, labels: Array, seed: int) -> Array:
             run = partial(user.predictions, X, y, on_rows(keywords, setting.m, len(y)), new, seed)
             found = user.losses(meter.run(run, len(y), setting.features, (len(y), *counts)), labels)
-            meter.spent += (
-                2e-9 * len(new) * len(y) * (4 + setting.features)
-            )  # It may compare every pair of rows.
+            meter.spent += 2e-9 * len(new) * len(y) * (4 + setting.features)  # It may compare every pair.
             if not np.isfinite(found).all():
-                raise NotFinite(
-                    f"{user.who} gave a loss that is not finite {where(X, keywords)}. {user.cure}"
-                )
+                raise user.not_finite(X, keywords)
             if found.max() > most + error or (found.min() < 0 and math.isfinite(error)):
                 raise Inconclusive(
                     f"{user.who} gave losses from {found.min():g} to {found.max():g} {where(X, keywords)}. "

@@ -22,7 +22,7 @@ from stabsym.falsifier.adversaries import Adversary, Estimate, Point
 from stabsym.falsifier.algorithms import algorithms_for
 from stabsym.falsifier.algorithms.base import Algorithm, LossTable
 from stabsym.falsifier.cases import Array, Batch, Case, Chance, Count, Levels, Scale
-from stabsym.falsifier.claims import Claim, RampScored, Subject, names_in, needed
+from stabsym.falsifier.claims import Claim, RampScored, Subject, names_in, resting_on
 from stabsym.falsifier.formulas import ROUNDING, enclose, evaluate, satisfied, satisfied_exactly
 from stabsym.falsifier.scripts import Code, Script, expression, function, mp, number
 from stabsym.theory.hard import bare, tails
@@ -56,8 +56,7 @@ def adversaries(claim: Claim, subject: Subject) -> Iterator[Adversary]:
         yield BinomialQuantile(_SEPARATED, algorithms_for(claim, subject)[0])
     elif learner := subject.learner:
         # A claim that speaks of B means the M that follows from B. Otherwise any true M will do.
-        mentioned = claim.mentions(subject)
-        of_labels = B.name in mentioned | names_in(each for _, each in needed(subject.given_loss, mentioned))
+        of_labels = B.name in resting_on(subject.given_loss, claim.mentions(subject))
         for hard in learner.gap_laws:
             largest = learner.loss_bound if hard.largest_loss is None else hard.largest_loss
             if of_labels and hard.from_labels is not None:

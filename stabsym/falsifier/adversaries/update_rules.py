@@ -17,7 +17,7 @@ from stabsym.falsifier.adversaries import Adversary, Estimate, Point
 from stabsym.falsifier.algorithms.unrolled import Unrolled
 from stabsym.falsifier.algorithms.update import MOST_STEPS, scales_of, written_update
 from stabsym.falsifier.cases import Array, Batch, Case, Count, Levels, Scale
-from stabsym.falsifier.claims import Claim, Subject, names_in, needed
+from stabsym.falsifier.claims import Claim, Subject, resting_on
 from stabsym.falsifier.climb import Effort
 from stabsym.falsifier.formulas import ROUNDING
 from stabsym.falsifier.measurements import REPLACEMENT
@@ -33,8 +33,7 @@ _SHARP = 1e60
 
 
 def adversaries(claim: Claim, subject: Subject) -> Iterator[Adversary]:
-    fit, mentioned = subject.fit, claim.mentions(subject)
-    bounded = M.name in mentioned | names_in(each for _, each in needed(subject.definitions, mentioned))
+    fit, bounded = subject.fit, M.name in resting_on(subject.definitions, claim.mentions(subject))
     if claim.measurement is not REPLACEMENT or subject.learner is None or bounded:
         return
     limits = (each.rhs for each in claim.conditions(subject) if each.lhs == eta and "<" in each.rel_op)

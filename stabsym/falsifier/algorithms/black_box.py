@@ -14,7 +14,6 @@ from stabsym.falsifier.algorithms.base import FOR_CLASSES, Algorithm, Inconclusi
 from stabsym.falsifier.algorithms.user_fit import (
     ROUGHNESS,
     Loss,
-    NotFinite,
     Training,
     UserFit,
     is_classifier,
@@ -22,7 +21,6 @@ from stabsym.falsifier.algorithms.user_fit import (
     ordinary_rows,
     predictor,
     rounding,
-    where,
 )
 from stabsym.falsifier.cases import Array, Axis, Batch, Case, Count, Picks, Points, Scale, column, label_axis
 from stabsym.falsifier.claims import names_in
@@ -117,10 +115,8 @@ class BlackBox(Algorithm):
         losses[fitted, :scored] = self.user.losses(predictions[fitted], y[np.nonzero(fitted)[0], :scored])
         for case, dataset in np.argwhere(fitted & ~np.isfinite(losses).all(axis=-1))[:1]:
             held, (inputs, _, keywords) = counts[case, dataset] > 0, training(case, dataset)
-            raise NotFinite(
-                f"{self.user.who} gave a loss that is not finite {where(inputs, keywords)}: the inputs "
-                f"{X[case, held].tolist()}, with the labels {y[case, held].tolist()}. {self.user.cure}"
-            )
+            data = f": the inputs {X[case, held].tolist()}, with the labels {y[case, held].tolist()}"
+            raise self.user.not_finite(inputs, keywords, data)
         return Fit(losses)
 
     def _predict(self, X: Array, y: Array, keywords: dict[str, Any], new: Array) -> Array:

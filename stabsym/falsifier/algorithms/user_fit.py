@@ -33,7 +33,11 @@ _REFITS = 3
 
 
 class FitFailed(InputError):
-    """A fit raised an exception, or gave no prediction for each row."""
+    """A fit raised an exception, or did not predict one value for each row."""
+
+    def __init__(self, fault: str, cure: str = "") -> None:
+        super().__init__(f"{fault} {cure}".rstrip())
+        self.fault = fault
 
 
 class NotFinite(FitFailed):
@@ -132,14 +136,12 @@ class UserFit:
         allowed = self.tolerance + ROUGHNESS * np.maximum(abs(first), abs(second)).max()
         return bool((abs(first - second) > allowed).any())
 
-    def varies(self, training: Training, seed: Any = None, refits: int = _REFITS) -> bool:
-        """Return whether refits differ. With no seed, each gets a new one."""
-        first = self.training_losses(*training, seed)
-        return any(self.differ(first, self.training_losses(*training, seed)) for _ in range(refits))
-
     def require_determinism(self, trainings: Iterable[Training], title: str, seed: Any = None) -> None:
-        if any(self.varies(training, seed) for training in trainings):
-            raise random_fit(title)
+        """Raise Inconclusive if refits differ. With no seed, each gets a new one."""
+        for training in trainings:
+            first = self.training_losses(*training, seed)
+            if any(self.differ(first, self.training_losses(*training, seed)) for _ in range(_REFITS)):
+                raise random_fit(title)
 
     def precision(self, X: Array, y: Array, keywords: dict[str, Any], classes: bool) -> float:
         """Return the fit's `precision_of`, in its inputs or in its labels."""
@@ -156,6 +158,9 @@ class UserFit:
             sizes = abs(labels)
         return np.asarray(np.nan_to_num(sizes, posinf=0))
 
+    def not_finite(self, X: Any, keywords: dict[str, Any], data: str = "") -> NotFinite:
+        return NotFinite(f"{self.who} gave a loss that is not finite {where(X, keywords)}{data}.", self.cure)
+
     def _run(self, call: Callable[[], Any], X: Any, keywords: dict[str, Any]) -> Any:
         return guarded(call, self.who, lambda: where(X, keywords), self.cure)
 
@@ -169,7 +174,7 @@ def guarded(call: Callable[[], Any], who: str, place: Callable[[], str], cure: s
         raise
     except (Exception, SystemExit) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:400].removesuffix(".")
-        raise FitFailed(f"{who} failed {place()}: {cause}. {cure}") from error
+        raise FitFailed(f"{who} failed {place()}: {cause}.", cure) from error
 
 
 def precision_of(run: Callable[[Array], Array], rows: Array) -> float:
@@ -215,6 +220,11 @@ def ordinary_rows(size: int, features: int, classes: bool) -> tuple[Array, Array
     generator = np.random.default_rng(0)
     X = generator.uniform(-1, 1, (size, features)) / math.sqrt(features)
     return X, np.resize([1.0, -1.0], size) * (1 if classes else generator.random(size))
+
+
+def counts_among(keywords: dict[str, Any]) -> list[int]:
+    """Return the whole numbers among a fit's keywords, such as its steps, with which its work may grow."""
+    return [each for each in keywords.values() if isinstance(each, int)]
 
 
 def rows_of(X: Any, places: list[int]) -> Any:

@@ -18,15 +18,14 @@ from stabsym.falsifier.algorithms.base import Inconclusive
 from stabsym.falsifier.algorithms.user_fit import (
     FitFailed,
     Loss,
-    NotFinite,
     Training,
     UserFit,
+    counts_among,
     on_rows,
     predictor,
     random_fit,
     rounding,
     rows_of,
-    where,
 )
 from stabsym.falsifier.cases import Array, Batch, Case, Picks
 from stabsym.falsifier.measurements import LOSS, Measurement
@@ -266,7 +265,7 @@ class PairSearch(Metered):
         return float(self.user.scale(labels).max()) if labels.dtype.kind in "fi" else 0.0
 
     def _error(self, path: Path, stage: Stage, before: Any, after: Any, labels: Array) -> Array:
-        additions = len(path.rows(stage)[1]) + sum(_counts(path.keywords))
+        additions = len(path.rows(stage)[1]) + sum(counts_among(path.keywords))
         largest = np.maximum(abs(before), abs(after))
         return np.asarray(rounding(largest, self._scale(labels), self._record.precision, additions))
 
@@ -296,18 +295,14 @@ class PairSearch(Metered):
         self.meter.spent += 2e-6 * losses.size * callable(user.loss)
         if not np.isfinite(losses).all():
             rows = f": the inputs {np.asarray(X).tolist()}, with the labels {y.tolist()}" * (X.size <= 24)
-            raise NotFinite(
-                f"{user.who} gave a loss that is not finite {where(X, keywords)}{rows}. {user.cure}"
-            )
+            raise user.not_finite(X, keywords, rows)
         return losses
 
     def _predictions(
         self, user: UserFit, X: Any, y: Any, keywords: dict[str, Any], new: Any, seed: Any
     ) -> Array:
-        call, counts = (
-            partial(user.predictions, X, y, keywords, new, seed),
-            (new.shape[0] // 2, *_counts(keywords)),
-        )
+        call = partial(user.predictions, X, y, keywords, new, seed)
+        counts = new.shape[0] // 2, *counts_among(keywords)
         return self.meter.run(call, len(y), X.shape[1] if X.shape[1:] else 1, counts)
 
     def write(self, case: Case, script: Script) -> list[Point]:
@@ -348,12 +343,8 @@ class PairSearch(Metered):
     def omissions(self) -> Iterator[str]:
         yield from self._source.omissions
         if excused := self._record.excused:
-            cause = str(excused[0]).removesuffix(f" {self.user.cure}")
-            yield f"{len(excused):,} cases count for nothing, since the fit failed on them. {cause}"
+            fault = excused[0].fault
+            yield f"{len(excused):,} cases count for nothing, since the fit failed on them. {fault}"
 
     def failure(self) -> InputError | None:
         return min(self._record.failures, key=lambda each: each[0], default=(0, None))[1]
-
-
-def _counts(keywords: dict[str, Any]) -> list[int]:
-    return [each for each in keywords.values() if isinstance(each, int)]

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from stabsym.falsifier.adversaries import Point
-from stabsym.falsifier.algorithms.user_fit import (
-    Training,
-    UserFit,
-)
+from stabsym.falsifier.algorithms.user_fit import Training, UserFit
 from stabsym.falsifier.cases import Array, Axis, Case
 from stabsym.falsifier.claims import Definitions
 from stabsym.falsifier.scripts import Script
