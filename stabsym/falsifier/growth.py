@@ -1,8 +1,9 @@
 """Whether the constant that a claim needs levels off as a size grows, and the true rate if it does not.
 
-The adversary that needed the largest constant attacks again near the largest size that it reached. If the
-constant is clearly larger there than at any smaller size so far, it also attacks two smaller sizes, so that a
-rise is not put down to the rate when those were only searched less.
+A size is any whole quantity, such as m, T or a number of neighbours. The adversary that needed the largest
+constant attacks again near the largest size that it reached. If the constant is clearly larger there than at
+any smaller size so far, it also attacks two smaller sizes, so that a rise is not put down to the rate when
+those were only searched less.
 """
 
 import math
@@ -18,7 +19,8 @@ from stabsym.falsifier.formulas import limits
 from stabsym.falsifier.objective import Objective
 from stabsym.falsifier.results import Growth, Ranges, Witness
 
-SIZES = ("m", "T", "features")
+OPEN_ENDED = ("m", "T", "features")
+"""The sizes that are no learner's own. A search can stop short of their ends, so ladders judge them."""
 RUNGS = 3
 _LEAST_STRIDE = 4
 """The least factor between the sizes of two rungs."""
@@ -50,9 +52,18 @@ class Ladder:
         if self.tried == RUNGS or (self.tried and not self._rises(witnesses)):
             return None
         claim, size, rung = self.objective.claim, sp.Symbol(self.size, positive=True), self.rungs[self.tried]
+        near = [sp.Ge(size, rung // 2, evaluate=False), sp.Le(size, rung, evaluate=False)]
+        near += self._held(witnesses) if self.tried else ()
         self.tried += 1
-        near = sp.Ge(size, rung // 2, evaluate=False), sp.Le(size, rung, evaluate=False)
         return replace(self.objective, claim=replace(claim, assumptions=(*claim.assumptions, *near)))
+
+    def _held(self, witnesses: Sequence[Witness]) -> Iterator[sp.Rel]:
+        """Keep a learner's own sizes as in the hardest case, so that this size is not blamed for theirs."""
+        constant = str(self.objective.claim.constant)
+        hardest = max((each.quantities for each in witnesses), key=lambda each: each[constant])
+        for name in sizes_of(self.objective):
+            if name in hardest and name not in (self.size, *OPEN_ENDED):
+                yield sp.Eq(sp.Symbol(name, positive=True), int(hardest[name]), evaluate=False)
 
     def growth(self, witnesses: Sequence[Witness]) -> Growth | None:
         """Return how the constant grows, or None if it has levelled off."""
@@ -63,10 +74,8 @@ class Ladder:
         before, after = middle.constant - first.constant, last.constant - middle.constant
         if not 0 < _RISE * first.constant < middle.constant or after < _STEADY * before:
             return Growth(self.size, shown)
-        power = math.log(last.constant / middle.constant) / math.log(last.size / middle.size)
-        if power > 0.2 and power < _SUSTAINED * math.log(middle.constant / first.constant) / math.log(
-            middle.size / first.size
-        ):
+        power = _power(middle, last)
+        if 0.2 < power < _SUSTAINED * _power(first, middle):
             return Growth(self.size, shown)  # It bends over, as m/(m + 2000) does.
         size, claim = sp.Symbol(self.size, positive=True), self.objective.claim
         factor = sp.log(size) if after < before / _STEADY and power < 0.2 else size ** _simple(power)
@@ -87,26 +96,27 @@ class Ladder:
         ]
 
 
+def sizes_of(objective: Objective) -> list[str]:
+    return [name for name, scale in objective.space.scales.items() if isinstance(scale, Count)]
+
+
 def ladders(objective: Objective, searched: Ranges) -> Iterator[Ladder]:
     """Yield one for each size that has a wide range, and that the claim does not limit from above."""
-    for name, scale in objective.space.scales.items():
-        if name in SIZES and name in searched and isinstance(scale, Count):
-            top = searched[name][1]
-            stride = max(_LEAST_STRIDE, (top / scale.low) ** (1 / (RUNGS + 1)))
-            rungs = [round(top / stride**n) for n in range(RUNGS)]
-            if rungs[-1] >= scale.low and limits(name, objective.conditions)[1] == math.inf:
-                yield Ladder(objective, name, rungs)
+    for name in (name for name in sizes_of(objective) if name in searched):
+        low, top = objective.space.scales[name].low, searched[name][1]
+        stride = max(_LEAST_STRIDE, (top / low) ** (1 / (RUNGS + 1)))
+        rungs = [round(top / stride**n) for n in range(RUNGS)]
+        if rungs[-1] >= low and limits(name, objective.conditions)[1] == math.inf:
+            yield Ladder(objective, name, rungs)
 
 
 def at_the_ends(objective: Objective, case: Case) -> Iterator[Growth]:
-    """Yield each other quantity at the end of whose range the case lies, with the constant still growing."""
+    """Yield each quantity at the end of whose range the case lies, with the constant still growing."""
     for name, scale in objective.whole_space.scales.items() if objective.claim.constant else ():
         value, (least, most) = case.quantities[name], limits(name, objective.conditions)
-        is_last, is_first = (
-            value > scale.high / _RISE and most == math.inf,
-            value < _RISE * scale.low and least < 0,
-        )
-        if name in SIZES or scale.high < _LEAST_STRIDE * scale.low or not (is_last or is_first):
+        is_last = value > scale.high / _RISE and most == math.inf
+        is_first = value < _RISE * scale.low and least < 0 and not (isinstance(scale, Count) and value == 1)
+        if name in OPEN_ENDED or scale.high < _LEAST_STRIDE * scale.low or not (is_last or is_first):
             continue
         inner = value / 2 if is_last else 2 * value
         inner = round(inner) if isinstance(scale, Count) else inner
@@ -115,6 +125,11 @@ def at_the_ends(objective: Objective, case: Case) -> Iterator[Growth]:
         )
         if more > _RISE * less:
             yield Growth(name, ((inner, less), (value, more)))
+
+
+def _power(small: Need, large: Need) -> float:
+    """Return the power of the size by which the constant grew."""
+    return math.log(large.constant / small.constant) / math.log(large.size / small.size)
 
 
 def _simple(power: float) -> sp.Rational:

@@ -20,8 +20,8 @@ CAVEAT = (
     "near 1 the constant cannot be improved, and far below 1 a smaller one would pass too."
 )
 BEST_CAVEAT = (
-    "That is a bound from below: a case outside these ranges may need more. Only the rates in m, T and the "
-    "number of features are checked. In another symbol, only a witness at the end of its range is noticed."
+    "That is a bound from below: a case outside these ranges may need more. Only the rates in m and other "
+    "whole numbers are checked. In another symbol, only a witness at the end of its range is noticed."
 )
 _FEW = 3
 """Up to this many claims are each described in full."""
@@ -218,17 +218,21 @@ class Growth:
 
 @dataclass(frozen=True)
 class Best:
-    """The claim fails with the constant at `at_least`, and no case was found that needs much more."""
+    """The claim fails with the constant at `at_least`, and no case was shown to need much more."""
 
     constant: str
     at_least: float
     guess: str | None
     growth: tuple[Growth, ...] = ()
     """The sizes with which it was still growing. If there are any, there is no guess."""
+    simulated: bool = False
+    """Whether `at_least` is only a confidence bound. Then there is no guess either."""
 
     def __str__(self) -> str:
         if self.growth:
             return f"{self.constant} must be above {self.at_least:g}, and perhaps no constant is enough."
+        if self.simulated:
+            return f"{self.constant} must be above {self.at_least:g}. A simulation cannot say by how much."
         guess = f"A guess: {self.guess}." if self.guess else "No simple number is within 0.1% above that."
         return f"{self.constant} must be above {self.at_least:g}. {guess}"
 

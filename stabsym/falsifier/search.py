@@ -16,7 +16,7 @@ from stabsym.falsifier.attack import LEAST_SHARE, attack
 from stabsym.falsifier.claims import Claim, symbol_first
 from stabsym.falsifier.confidence import TESTS_PER_ATTACK
 from stabsym.falsifier.formulas import LARGEST_CONSTANT, guess, written
-from stabsym.falsifier.growth import RUNGS, SIZES, Ladder, ladders
+from stabsym.falsifier.growth import OPEN_ENDED, RUNGS, Ladder, ladders, sizes_of
 from stabsym.falsifier.objective import Objective, objectives
 from stabsym.falsifier.results import Best, Finding, Outcome, Ranges, Tried, Witness, shown_ranges, widest
 from stabsym.theory.quantities import QUANTITIES, B, M, beta
@@ -101,7 +101,8 @@ class Search:
         ]
         self.outcomes: list[Outcome] = []
         self.tests = TESTS_PER_ATTACK * sum(each.simulated or each.in_doubles for each in self._adversaries)
-        self.tests += TESTS_PER_ATTACK * RUNGS * len(SIZES) if self.claim.constant else 0
+        if self.claim.constant:
+            self.tests += TESTS_PER_ATTACK * RUNGS * max(map(len, map(sizes_of, every)), default=0)
 
     @property
     def _adversaries(self) -> list[Adversary]:
@@ -167,14 +168,7 @@ class Search:
         # A simulated quantile is noisy, so it is the tightness only where there is no exact one.
         estimate = hardest.tightness if hardest and all(by.simulated for by, _ in counted) else 0.0
         worst = max(outcomes, key=lambda each: (self._constant(each), bool(each.witness)), default=Outcome())
-        best = None
-        if claim.constant and worst.witness and not self.settled:
-            growth = (
-                *worst.growth,
-                *filter(None, (each.growth(self._witnesses) for each in self._ladders or ())),
-            )
-            least = self._constant(worst)
-            best = Best(claim.constant, least, None if growth else guess(least), growth)
+        best = self._best(worst) if claim.constant and worst.witness and not self.settled else None
         ranges: dict[tuple[str, str, bool], list[Ranges]] = {}
         for by, outcome in counted:
             met = {name: (v, v) for name, v in outcome.witness.quantities.items()} if outcome.witness else {}
@@ -202,6 +196,18 @@ class Search:
             if best
             else self._doubt(bool(worst.witness), bool(outcomes), [o for _, o in sound]),
         )
+
+    def _best(self, worst: Outcome) -> Best:
+        """Return the constant that the worst outcome needs, and how that was still growing."""
+        climbed = filter(None, (each.growth(self._witnesses) for each in self._ladders or ()))
+        growth = tuple({each.size: each for each in (*worst.growth, *climbed)}.values())
+        least, simulated = self._constant(worst), self._adversaries[self.outcomes.index(worst)].simulated
+        if simulated:
+            # A race does not push the other quantities to their worst, so what they add may pass for m's.
+            growth = tuple(each for each in growth if each.size not in OPEN_ENDED) or growth
+        # A confidence bound lies well below the truth, so a simple number near it would be a false guess.
+        guessed = None if growth or simulated else guess(least)
+        return Best(str(self.claim.constant), least, guessed, growth, simulated)
 
     def _doubt(self, violated: bool, searched: bool, sound: list[Outcome]) -> str | None:
         """Say why the search is inconclusive, if it is. The `sound` attacks had cases, if vacuous ones."""
@@ -244,12 +250,8 @@ def _unsteady(best: Best) -> str | None:
         return None
     first = best.growth[0]
     inner, outer = first.needed[0][0], first.needed[-1][0]
-    limit = option(
-        "assume",
-        f"{first.size} <= 100"
-        if first.size in SIZES
-        else f"{first.size} {'<=' if inner < outer else '>='} {outer:g}",
-    )
+    end = "<= 100" if first.size in OPEN_ENDED else f"{'<=' if inner < outer else '>='} {outer:g}"
+    limit = option("assume", f"{first.size} {end}")
     return " ".join([*map(str, best.growth), f"Mend the rate, or limit the claim, as with {limit}."])
 
 

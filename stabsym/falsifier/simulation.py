@@ -7,6 +7,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy import special
@@ -18,6 +19,7 @@ from stabsym.falsifier.algorithms.user_fit import FitFailed
 from stabsym.falsifier.cases import Array, Batch, Case, Count
 from stabsym.falsifier.confidence import EVIDENCE, TESTS_PER_ATTACK, TOO_COARSE, least_excess
 from stabsym.falsifier.formulas import ratio
+from stabsym.falsifier.growth import at_the_ends
 from stabsym.falsifier.meter import Meter
 from stabsym.falsifier.objective import Objective
 from stabsym.falsifier.results import Outcome, Ranges, SimulatedMean, Simulation
@@ -61,9 +63,7 @@ class _Race:
         at_worst = self._judged(lambda case: min(self._adversary.largest_loss(case), _HUGE))
         ratios = at_worst.ratios(Batch.of(*cases))
         admitted = float(np.mean(~np.isnan(ratios)))
-        cases = [
-            each for each, most in zip(cases, ratios, strict=True) if most > (0 if self._constant else 1)
-        ]
+        cases = list(compress(cases, ratios > (0 if self._constant else 1)))
         if not cases:
             obstacle = "The right side is above the loss bound in every case, so no sample could refute it."
             return Outcome(admitted=admitted, obstacle=obstacle if admitted else "")
@@ -201,12 +201,16 @@ class _Race:
         return Outcome(simulation=simulation, doubt=doubt * (excess > _SUSPICIOUS))
 
     def _witnessed(self, case: Case, bound: float, seed: int, values: Array) -> Outcome | None:
-        """Have a script repeat the test."""
+        """Have a script repeat the test. The same samples show whether a sought constant is still growing."""
         self._adversary.fresh = seed, len(values)
         objective = self._judged(lambda _: bound)
         sides = objective.sides(case) if math.isfinite(bound) else None
         witness = objective.witness(sides) if sides and sides.violated else None
-        return Outcome(sides.ratio, witness) if sides and witness else None
+        if not (sides and witness):
+            return None
+        adversary, trials = self._adversary, range(len(values))
+        repeated = self._judged(lambda each: adversary.lower_bound(each, self._run(each, seed, trials)))
+        return Outcome(sides.ratio, witness, growth=tuple(at_the_ends(repeated, case)))
 
     def _summary(
         self, case: Case, values: Array, bound: float, right: float
