@@ -110,7 +110,7 @@ class Scale(Axis):
         return [(math.log(self.low), math.log(self.high))]
 
     def decode(self, coordinates: Array, earlier: Values) -> Array:
-        return np.asarray(np.clip(np.exp(coordinates[:, 0]), self.low, self.high))
+        return np.asarray(np.minimum(np.maximum(np.exp(coordinates[:, 0]), self.low), self.high))
 
     def strategy(self) -> st.SearchStrategy[Any]:
         low, high = self.box()[0]
@@ -248,7 +248,7 @@ class Points(Axis):
     size: int
     dimension: int
 
-    @property
+    @cached_property
     def _free(self) -> Array:
         return np.ones((self.size, self.dimension), dtype=bool)
 
@@ -289,7 +289,7 @@ class Features(Points):
     and a counterexample is positive semidefinite however it is rounded.
     """
 
-    @property
+    @cached_property
     def _free(self) -> Array:
         return np.tri(self.size, self.dimension, dtype=bool)
 

@@ -78,7 +78,8 @@ def draw(space: Space, examples: int, seed: int) -> Array:
 
 
 def _logarithm(ratios: Array) -> Array:
-    return np.asarray(np.log(np.clip(np.nan_to_num(ratios, nan=0), 1 / _HUGE, _HUGE)))
+    """Return finite logarithms. A rejected case gets the least."""
+    return np.asarray(np.log(np.fmin(np.fmax(ratios, 1 / _HUGE), _HUGE)))
 
 
 class Climber:
@@ -160,8 +161,8 @@ class Climber:
             if heights[0] > best_height:
                 best, best_height = around[0], heights[0]
             # A neighbour far below lies over a cliff, such as an assumption's edge, and gives no slope.
-            up, down = np.split(np.where(heights[1:] < heights[0] - 5, heights[0], heights[1:]), 2)
-            spans = np.subtract(*np.split(around[1:], 2)).sum(axis=1)
+            up, down = np.where(heights[1:] < heights[0] - 5, heights[0], heights[1:]).reshape(2, -1)
+            spans = (around[1 : 1 + len(smooth)] - around[1 + len(smooth) :]).sum(axis=1)
             return -heights[0], (down - up) / spans
 
         optimize.minimize(

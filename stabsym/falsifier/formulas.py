@@ -30,14 +30,14 @@ _PARTS, _PASSES = 16, 10
 
 def evaluate(formula: sp.Expr, values: Values) -> Array:
     """Return the formula's value for each case, in doubles; NaN where it is not a real number."""
-    symbols = _symbols(formula)
+    symbols = symbols_of(formula)
     found = floats.evaluate(formula, {symbol: values[symbol.name] for symbol in symbols})
     return found if symbols else np.full(len(next(iter(values.values()))), found)
 
 
 @lru_cache(maxsize=1024)
-def _symbols(formula: sp.Expr) -> frozenset[sp.Symbol]:
-    """Return a formula's symbols. SymPy walks its whole tree for them, which costs more than its values."""
+def symbols_of(formula: sp.Expr) -> frozenset[sp.Symbol]:
+    """Remember a formula's symbols. SymPy walks its tree for them, which takes longer than evaluating it."""
     return frozenset(formula.free_symbols)
 
 

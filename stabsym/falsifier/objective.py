@@ -24,6 +24,7 @@ from stabsym.falsifier.formulas import (
     satisfied,
     satisfied_exactly,
     shortened_constant,
+    symbols_of,
 )
 from stabsym.falsifier.results import Ranges, Witness, widest
 from stabsym.falsifier.scripts import Script, expression, mp, number
@@ -210,7 +211,8 @@ class Objective:
         """Return which cases have a right side of at least the most that the loss bound lets the left be."""
         measurement = self.claim.measurement
         bound = M if M.name in values else dict(self.subject.definitions).get(M)
-        if not measurement.ceiling or self.claim.constant or bound is None or names_in([bound]) - set(values):
+        known = bound is not None and all(each.name in values for each in symbols_of(bound))
+        if not (measurement.ceiling and known) or self.claim.constant:
             return np.zeros(len(left), bool)
         with np.errstate(all="ignore"):
             ceiling = (measurement.ceiling * evaluate(bound, values)) ** (1 + measurement.squared)

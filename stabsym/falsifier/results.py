@@ -46,6 +46,10 @@ def inwards(low: float, high: float) -> tuple[float, float]:
     return (first, last) if first <= last else (low, high)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def shown_ranges(ranges: Ranges) -> str:
     ends = ((name, *inwards(*pair)) for name, pair in ranges.items())
     return ", ".join(
@@ -301,9 +305,10 @@ class Finding:
         yield Paragraph(f"{self.name}{outcome} {self.statement}", claimed, wrap=False)
         yield Paragraph(self.reason)
         yield Items("Tried on", list(map(str, self.adversaries)))
+        rejected, unevaluated = counted(self.rejected, "draw"), counted(self.unevaluated, "draw")
         notes = {
-            f"{self.rejected:,} draws broke a condition or left the formula undefined.": self.rejected,
-            f"{self.unevaluated:,} draws could not be evaluated, and count for nothing.": self.unevaluated,
+            f"{rejected} broke a condition or left the formula undefined.": self.rejected,
+            f"{unevaluated} could not be evaluated, and counted for nothing.": self.unevaluated,
             "This rests on doubles: a change within 1e-9 of a loss is put down to rounding.": self.in_doubles,
             f"Simulated: {self.simulation}. {PROMISE}": self.simulation,
         }

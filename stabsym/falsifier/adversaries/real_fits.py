@@ -83,7 +83,9 @@ class _BatchFits:
         self._largest = {name: np.zeros(len(batch)) for name in ("losses", "function", "labels")}
 
     def __call__(self, counts: Counts) -> Fit:
-        stacked = np.array(np.broadcast_arrays(self._batch["m"], *counts)[1:])  # (atom, ..., case)
+        stacked = np.empty((len(counts), *np.broadcast(self._batch["m"], *counts).shape))  # (atom, ..., case)
+        for atom, count in enumerate(counts):  # This is several times quicker than `np.broadcast_arrays`.
+            stacked[atom] = count
         if (key := (stacked.shape, stacked.tobytes())) not in self._fits:
             datasets = stacked.reshape(len(counts), -1, len(self._batch)).T
             fit = self._algorithm.fit(self._batch, np.ascontiguousarray(datasets), self._scored)

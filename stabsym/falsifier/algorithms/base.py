@@ -16,7 +16,7 @@ import sympy as sp
 
 from stabsym.falsifier.cases import Array, Axis, Batch, Case, Levels, Scale, column
 from stabsym.falsifier.claims import Definitions
-from stabsym.falsifier.formulas import ROUNDING, evaluate
+from stabsym.falsifier.formulas import ROUNDING, evaluate, symbols_of
 from stabsym.falsifier.measurements import Counts, Fit
 from stabsym.falsifier.scripts import Code, Script, function, mp, vector
 from stabsym.theory.losses import LOSSES, label, prediction
@@ -100,7 +100,7 @@ class Algorithm(ABC):
 
 def losses_of(loss: sp.Expr, predictions: Array, labels: Array, batch: Batch | None = None) -> Array:
     """Evaluate a loss formula. The batch has any symbols that it holds besides the prediction and label."""
-    others = loss.free_symbols - {prediction, label}
+    others = symbols_of(loss) - {prediction, label}
     given = {each.name: column(batch[each.name], predictions.ndim) for each in others} if batch else {}
     return evaluate(loss, {prediction.name: predictions, label.name: labels} | given)
 

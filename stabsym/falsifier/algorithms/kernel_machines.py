@@ -273,11 +273,15 @@ def weighted_squares(points: Array, weights: Array, diagonal: Array | None = Non
 
 def solve_all(matrices: Array, sides: Array) -> Array:
     """Solve a stack of small systems that need no pivoting. LAPACK would raise for all if one is singular."""
-    rows = np.moveaxis(np.concatenate([matrices, sides[..., None]], axis=-1), (-2, -1), (0, 1)).copy()
-    size = len(rows)
+    size = sides.shape[-1]
+    rows = np.empty((size, size + 1, sides.size // size))  # The systems lie on the last axis, for speed.
+    rows[:, :size], rows[:, size] = (
+        matrices.reshape(-1, size, size).transpose(1, 2, 0),
+        sides.reshape(-1, size).T,
+    )
     for k in range(size):
         rows[k, k + 1 :] /= np.where(rows[k, k] == 0, 1, rows[k, k])
         rows[k + 1 :, k + 1 :] -= rows[k + 1 :, k, None] * rows[k, k + 1 :]
     for k in range(size - 1, 0, -1):
         rows[:k, size] -= rows[:k, k] * rows[k, size]
-    return np.moveaxis(rows[:, size], 0, -1)
+    return rows[:, size].T.reshape(sides.shape)

@@ -19,6 +19,7 @@ import numpy as np
 from stabsym.core.errors import InputError, StabsymError, unknown_name
 from stabsym.falsifier.algorithms.base import NAMED_LOSSES, Inconclusive, losses_of, written_loss
 from stabsym.falsifier.cases import Array
+from stabsym.falsifier.results import counted
 from stabsym.falsifier.scripts import Script
 
 Loss = Callable[[Any, Any], float]
@@ -107,7 +108,7 @@ class UserFit:
             raise FitFailed(f"{self.who} gave complex predictions {where(X, keywords)}. Give real ones.")
         if found.size not in (1, new.shape[0]):
             raise FitFailed(
-                f"{self.who} gave {found.size} predictions for {_counted(new.shape[0], 'row')}. "
+                f"{self.who} gave {found.size} predictions for {counted(new.shape[0], 'row')}. "
                 "It must give one for each."
             )
         return np.resize(found, new.shape[0])
@@ -241,12 +242,8 @@ def random_fit(title: str) -> Inconclusive:
 
 def where(X: Any, keywords: dict[str, Any]) -> str:
     given = ", ".join(f"{name} = {value:g}" for name, value in keywords.items())
-    shape = " of ".join(map(_counted, X.shape, ("row", "feature")))
+    shape = " of ".join(map(counted, X.shape, ("row", "feature")))
     return f"on {shape}" + (f", with {given}" if given else "")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def predictor(model: Any) -> Any:
