@@ -1,9 +1,13 @@
 """`verify`: attack claims in seeded tasks, on any number of workers."""
 
+import linecache
+import marshal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
+from types import CodeType
 from typing import Any, Protocol
 
 import cloudpickle
@@ -164,9 +168,25 @@ def _run(work: list[_Work], names: list[str], jobs: int, folders: list[str], pro
 def _packed(task: Callable[[], Any]) -> bytes:
     """Pickle a task, which a worker unpacks only once it can import what a theory file imports."""
     try:
-        return bytes(cloudpickle.dumps(task))
+        _SourcePickler(packed := BytesIO()).dump(task)
     except Exception as error:
         raise InputError(f"A fit cannot be sent to a worker: {error}. Use one job.") from error
+    return packed.getvalue()
+
+
+class _SourcePickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Sends code with its file's name and text, which cloudpickle drops and a witness prints from."""
+
+    def reducer_override(self, item: object) -> Any:
+        if isinstance(item, CodeType):
+            return _with_source, (marshal.dumps(item), linecache.getlines(item.co_filename))
+        return super().reducer_override(item)
+
+
+def _with_source(marshalled: bytes, lines: list[str]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    linecache.cache[code.co_filename] = (sum(map(len, lines)), None, lines, code.co_filename)
+    return code
 
 
 def _numbered(index: int, task: Callable[[], Any] | bytes, folders: list[str]) -> tuple[int, Any]:

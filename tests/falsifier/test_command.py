@@ -6,8 +6,10 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import joblib
+import numpy as np
 import pytest
 
 import stabsym
@@ -15,7 +17,7 @@ import stabsym
 PRINTED = "4*M*kappa/(m*lambda)"
 
 
-def test_a_refutation_exits_with_1_and_its_json_holds_the_witness(cli):
+def test_a_refutation_exits_with_1_and_its_json_holds_the_witness(brief, cli):
     done = cli("verify", "beta", "--claim", PRINTED, "--examples", "2e1", "--json")
     (claim,) = json.loads(done.stdout)["claims"]
     assert (done.returncode, claim["name"], claim["verdict"]) == (1, "beta", "refuted")
@@ -23,12 +25,12 @@ def test_a_refutation_exits_with_1_and_its_json_holds_the_witness(cli):
     assert claim["tightness"] >= claim["witness"]["left"] / claim["witness"]["right"] > 1
 
 
-def test_a_right_side_of_0_still_gives_json(cli):
+def test_a_right_side_of_0_still_gives_json(brief, cli):
     (claim,) = json.loads(cli("verify", "beta", "--claim", "0", "--examples", "5", "--json").stdout)["claims"]
     assert claim["tightness"] == sys.float_info.max
 
 
-def test_the_recorded_command_gives_the_same_result(cli):
+def test_the_recorded_command_gives_the_same_result(brief, cli):
     result = stabsym.verify("beta", claim=PRINTED, assume="kappa = 1", seed=7, examples=5)
     done = cli(*result.command)
     assert (done.returncode, done.stdout) == (0, f"{result}\n")
@@ -59,7 +61,7 @@ def test_the_recorded_command_gives_the_same_result(cli):
         (["certificate-coverage", "--assume", "m > 1"], "takes no --assume"),
     ],
 )
-def test_bad_input_exits_with_2_and_one_line(cli, arguments, message):
+def test_bad_input_exits_with_2_and_one_line(brief, cli, arguments, message):
     done = cli("verify", *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr
@@ -84,9 +86,14 @@ def test_a_learner_that_cannot_be_run_is_inconclusive_whatever_its_name(name, op
 
 
 def campaigns(jobs):
-    """One that runs to its end, and one that a refutation cuts short."""
-    survivor = stabsym.verify("expectation", examples=10, seed=5, jobs=jobs)
-    return survivor, stabsym.verify("loss-bound", claim="0.99*M", examples=201, seed=5, jobs=jobs)
+    """One that runs to its end, one that a refutation cuts short, and one on a user's own fit."""
+
+    def median(X, y):
+        return lambda new: np.full(len(new), np.median(y))
+
+    run = partial(stabsym.verify, examples=10, seed=5, jobs=jobs)
+    own = stabsym.Learner("mine", replace_one="30*B/sqrt(m)", fit=median, loss="absolute")
+    return run("expectation"), run("loss-bound", claim="0.99*M", examples=201), run("beta", learner=own)
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +103,7 @@ def alone():
 
 def test_the_result_is_the_same_on_two_workers_which_leave_no_folder(alone, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert campaigns(2) == alone
+    assert campaigns(2) == alone and "def median" in alone[2].claims[0].witness.python
     assert list(tmp_path.iterdir()) == []
 
 
