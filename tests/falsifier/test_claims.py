@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 import stabsym
+from stabsym.falsifier import coverage
 from stabsym.falsifier.listing import claims_about
 from stabsym.theory.library import builtin
 
@@ -21,10 +22,15 @@ ATTAINED = [
 
 
 @pytest.fixture(scope="module")
-def everything():
-    """Every lemma, and three bounds. The contract test attacks each bound."""
-    lemmas = (name for name in claims_about(builtin()) if not name.endswith(("-failure", "-coverage")))
-    return stabsym.verify(*lemmas, "eq9-failure", "eq5-failure", "midpoint-failure", "errata", examples=10)
+def everything(briefly):
+    """The lemmas, and three bounds. The contract test attacks each bound, and `test_intercepts` the rest."""
+    others = "-failure", "-coverage", "weights", "intercept"
+    others += tuple(f"{each}-intercept-loss-bound" for each in ("svm", "svr", "logistic"))
+    lemmas = (name for name in claims_about(builtin()) if not name.endswith(others))
+    with briefly():
+        return stabsym.verify(
+            *lemmas, "eq9-failure", "eq5-failure", "midpoint-failure", "errata", examples=10
+        )
 
 
 def finding(*arguments, **options):
@@ -44,6 +50,12 @@ def test_a_true_claim_survives_with_its_known_slack(everything):
     simulated = {claim.name for claim in everything.claims if claim.simulation}
     tails = {"mcdiarmid-inequality", "eq9-failure", "eq5-failure", "midpoint-failure"}
     assert simulated == {*tails, "knn-beta-hypothesis"}
+
+
+@pytest.mark.parametrize("name", ["logistic-beta", "theorem-c"])
+def test_the_whole_search_comes_near_where_one_climb_does_not(name):
+    found = finding(name, examples=10)
+    assert found.verdict == "survived" and 0.97 < found.tightness <= 1
 
 
 def test_the_result_says_what_survival_is_worth(everything):
@@ -95,7 +107,7 @@ def test_the_search_leaves_a_plateau_where_a_false_claim_is_tight(seed):
     ],
 )
 def test_a_claim_that_is_wrong_only_in_a_corner_is_refuted_there_in_round_numbers(name, formula, corner):
-    quantities = finding(name, claim=formula).witness.quantities
+    quantities = finding(name, claim=formula, examples=25).witness.quantities
     assert corner(quantities)
     assert all(float(f"{quantities[key]:.1g}") == quantities[key] for key in ("m", "lambda", "kappa", "B"))
 
@@ -106,7 +118,7 @@ def test_the_beta_term_of_mcdiarmids_constant_needs_more_than_ridge():
     assert "table of losses" in finding("mcdiarmid", claim=halved, examples=25).witness.algorithm
 
 
-def test_assumptions_restrict_a_claim():
+def test_assumptions_restrict_a_claim(brief):
     printed = finding("beta", claim="4*M*kappa/(m*lambda)", assume="1 >= kappa", examples=25)
     assert (printed.verdict, printed.rejected, printed.assumptions) == ("survived", 0, ("kappa <= 1",))
     related = finding("loss-bound", claim="4*B^2", assume=["lambda >= kappa^2/4", "m = 3"], examples=25)
@@ -114,25 +126,25 @@ def test_assumptions_restrict_a_claim():
     assert related.examples + related.rejected == 25 > related.examples
 
 
-def test_a_parameter_that_a_user_leaves_out_has_its_default():
+def test_a_parameter_that_a_user_leaves_out_has_its_default(brief):
     assert finding("beta", claim="kappa^2/(m*lambda)", learner="svm", examples=10).verdict == "survived"
     linear = finding("beta", claim="sigma*kappa^2/(m*lambda)", learner="svm", examples=10)
     assert linear.witness.quantities["sigma"] > 1
 
 
-def test_a_users_bound_is_refuted_by_an_exact_law_at_any_size():
+def test_a_users_bound_is_refuted_by_an_exact_law_at_any_size(brief):
     hasty = stabsym.Bound("hasty", "beta + M*sqrt(log(1/delta))/m^0.7")
     result = stabsym.verify(hasty, examples=10)
     assert (result.claims[0].method, result.passed, result.command) == ("exact law", False, ())
     assert finding(hasty, assume="m >= 1e9", examples=10).witness.quantities["m"] >= 1e9
 
 
-def test_a_users_stability_for_a_known_learner_is_attacked():
+def test_a_users_stability_for_a_known_learner_is_attacked(brief):
     optimistic = replace(builtin().learner("svr"), replace_one="sigma^2*kappa^2/(2*m*lambda)")
     assert finding("beta", learner=optimistic, examples=10).tightness == pytest.approx(2, rel=1e-3)
 
 
-def test_a_new_bound_gets_its_claim_from_the_library():
+def test_a_new_bound_gets_its_claim_from_the_library(brief):
     library = builtin().including(stabsym.Bound("trivial", "M"))
     assert "trivial-failure" in claims_about(library)
     assert finding("trivial", theory=library, examples=10).verdict == "survived"
@@ -143,9 +155,15 @@ def test_stability_in_expectation_enters_no_probability_claim():
 
 
 def test_theorem_d_with_its_gap_cut_tenfold_is_no_certificate():
-    found = finding("certificate-coverage", claim="R_loo + gap/10")
+    found = finding("certificate-coverage", claim="R_loo + gap/10", examples=50)
     assert found.verdict == "refuted"
     assert found.witness.left > found.witness.quantities["R_loo"]
+
+
+@pytest.mark.parametrize("population", coverage.POPULATIONS, ids=lambda each: each.title)
+def test_a_sample_of_each_population_is_certified(population):
+    found = coverage.certified(population, 1, seed=0)
+    assert 0 < found["risk"] < found["bound"]
 
 
 def test_listing_the_claims_loads_no_numerical_library():

@@ -12,6 +12,8 @@ from stabsym.falsifier.measurements import Distribution, Measurement, training_e
 from stabsym.theory.kinds import Stability
 from stabsym.theory.quantities import M, m
 
+pytestmark = pytest.mark.usefixtures("brief")
+
 
 def run_alone(witness):
     return subprocess.run([sys.executable, "-I", "-c", witness.python], capture_output=True, text=True).stdout

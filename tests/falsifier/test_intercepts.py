@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,13 +9,12 @@ from sklearn.svm import SVC, SVR
 
 import stabsym
 
+pytestmark = pytest.mark.usefixtures("brief")
 LIPSCHITZ = ("svm-intercept", "svr-intercept", "logistic-intercept")
 
 
 def refutation(name, claim, learner, *assume):
-    """The witness is left as found, since shrinking it takes most of the time."""
-    with mock.patch("stabsym.falsifier.attack._simplified", lambda objective, case, *_, **__: case):
-        (found,) = stabsym.verify(name, claim=claim, learner=learner, assume=assume, examples=10).claims
+    (found,) = stabsym.verify(name, claim=claim, learner=learner, assume=assume, examples=10).claims
     assert found.verdict == "refuted"
     return found.witness
 

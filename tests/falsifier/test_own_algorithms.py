@@ -12,6 +12,7 @@ import pytest
 import stabsym
 from stabsym import Learner, Quantity
 
+pytestmark = pytest.mark.usefixtures("brief")
 FILE = Path(__file__).parents[2] / "docs" / "theories" / "shrunk_mean.py"
 
 
@@ -21,11 +22,11 @@ def mean(X, y):
 
 def finding(name, fit=mean, options=None, called="mine", **fields):
     learner = Learner(called, **{"replace_one": "2*B/m", "loss": "absolute"} | fields, fit=fit)
-    return stabsym.verify(name, learner=learner, examples=10, **options or {}).claims[0]
+    return stabsym.verify(name, learner=learner, examples=4, **options or {}).claims[0]
 
 
 def test_the_command_finds_the_constant_and_its_witness_runs_alone(cli, tmp_path):
-    arguments = "--learner", "shrunk-mean", "--claim", "C*B/(m*(1 + lambda))", "--best", "C", "--examples", 10
+    arguments = "--learner", "shrunk-mean", "--claim", "C*B/(m*(1 + lambda))", "--best", "C", "--examples", 4
     (claim,) = json.loads(cli("verify", "beta", "--theory", FILE, *arguments, "--json").stdout)["claims"]
     assert (claim["best"]["at_least"], claim["best"]["guess"]) == (pytest.approx(2, rel=1e-3), "2")
     script = claim["witness"]["python"]

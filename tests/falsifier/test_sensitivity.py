@@ -57,7 +57,7 @@ TIGHT = {
 
 
 @pytest.mark.parametrize(("statistic", "bound", "options"), TIGHT.values(), ids=TIGHT)
-def test_a_tight_bound_passes_and_one_percent_less_fails(statistic, bound, options):
+def test_a_tight_bound_passes_and_one_percent_less_fails(brief, statistic, bound, options):
     assert 0 < check(statistic, bound, **options) <= 1
     X, X_after = witness(statistic, lambda m: 0.99 * bound(m), **options)
     change = np.linalg.norm(np.ravel(statistic(X) - statistic(X_after)), options.get("norm", 2))
@@ -96,10 +96,11 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("statistic", "bound", "options"), FAULTS.values(), ids=FAULTS)
-def test_a_known_kind_of_fault_is_found(statistic, bound, options):
+def test_a_known_kind_of_fault_is_found(brief, statistic, bound, options):
     X, X_after = witness(statistic, bound, **options)
     change = np.subtract(statistic(X), statistic(X_after))
-    assert np.linalg.norm(np.ravel(change), options.get("norm", 2)) > bound
+    with np.errstate(over="ignore"):  # A witness may be as large as a double can be.
+        assert np.linalg.norm(np.ravel(change), options.get("norm", 2)) > bound
 
 
 @pytest.mark.parametrize(

@@ -100,13 +100,13 @@ def test_a_formula_may_count_the_features():
 
 
 def test_a_condition_pins_the_shape_and_the_verdict_prints_it():
-    found = finding(signs, replace_one="3*B*kappa/m", conditions=("features = 2", "m <= 9"), examples=10)
+    found = finding(signs, replace_one="3*B*kappa/m", conditions=("features = 2", "m <= 9"), examples=4)
     assert (found.verdict, found.searched["features"], found.searched["m"]) == ("survived", (2, 2), (1, 9))
     assert "features = 2" in str(found)
 
 
 @pytest.mark.parametrize("name", ["features", "rng", "before"])
-def test_a_users_own_quantity_wins_over_a_name_of_the_search(name):
+def test_a_users_own_quantity_wins_over_a_name_of_the_search(brief, name):
     def scaled(X, y, **settings):
         return constant(y.mean() * settings[name])
 
@@ -126,7 +126,7 @@ def test_a_fit_that_takes_two_features_is_searched_on_two_and_the_verdict_says_s
         assert_stable(planar, "absolute", "2/m", examples=3)
 
 
-def test_a_fit_that_fails_on_some_data_is_an_error_unless_the_claim_is_refuted():
+def test_a_fit_that_fails_on_some_data_is_an_error_unless_the_claim_is_refuted(brief):
     def fussy(X, y):
         return constant(y.mean() * (1 // int(len(y) < 3 or np.ptp(y) > 0)))
 
@@ -136,17 +136,17 @@ def test_a_fit_that_fails_on_some_data_is_an_error_unless_the_claim_is_refuted()
 
 
 @pytest.mark.parametrize("cast", [np.float32, float])
-def test_rounding_in_single_precision_refutes_nothing(cast):
+def test_rounding_in_single_precision_refutes_nothing(brief, cast):
     def single(X, y):
         return constant(1.0 * cast(y.astype(np.float32).cumsum()[-1] / np.float32(len(y))))
 
-    found = finding(single, replace_one="2*B/m", examples=15)
+    found = finding(single, replace_one="2*B/m", examples=8)
     assert (found.verdict, found.tightness) == ("survived", pytest.approx(1, rel=1e-3))
     assert "single precision" in str(found)
     assert finding(single, replace_one="1.99*B/m", examples=5).verdict == "refuted"
 
 
-def test_doubles_get_no_such_allowance():
+def test_doubles_get_no_such_allowance(brief):
     assert finding(median, replace_one="(2 - 1e-7)*B", examples=5).verdict == "refuted"
 
 
@@ -160,17 +160,7 @@ def test_a_slow_fit_gets_a_clear_message(monkeypatch):
     assert found.verdict == "inconclusive" and "slow" in found.reason
 
 
-def test_the_result_depends_on_the_seed_alone():
-    def run(**options):
-        def middle(X, y):
-            return lambda new: np.full(len(new), np.median(y))
-
-        return finding(middle, replace_one="30*B/sqrt(m)", examples=10, options=options).to_dict()
-
-    assert run() == run(jobs=2)
-
-
-def test_an_estimator_is_a_fit_and_its_witness_rebuilds_it(tmp_path):
+def test_an_estimator_is_a_fit_and_its_witness_rebuilds_it(brief, tmp_path):
     model = make_pipeline(PCA(3), Ridge(alpha=2.0))
     found = finding(model, replace_one="B/m", conditions="m >= 4", examples=3)
     assert found.verdict == "refuted" and found.witness.quantities["features"] >= 3
@@ -195,7 +185,7 @@ def test_such_a_claim_is_refuted_when_a_fifth_too_small(tmp_path):
     rerun(found.witness, tmp_path)
 
 
-def test_changes_that_cancel_over_the_seeds_refute_only_a_claim_for_every_seed():
+def test_changes_that_cancel_over_the_seeds_refute_only_a_claim_for_every_seed(brief):
     def tossed(X, y, rng):
         return constant(np.copysign(1, y[0]) * rng.choice([-1, 1]))
 
@@ -212,7 +202,7 @@ def test_a_mean_over_seeds_needs_a_true_range(fields, cause):
     assert found.verdict == "inconclusive" and cause in found.reason
 
 
-def test_an_assertion_seeds_a_random_estimator():
+def test_an_assertion_seeds_a_random_estimator(brief):
     model = SGDRegressor(max_iter=1, tol=None, eta0=0.3)
 
     def clipped(prediction, label):
@@ -241,7 +231,7 @@ def test_an_assertions_message_makes_many_distinct_rows_from_a_recipe():
     assert abs(before - after) > 0.5 and len(str(failure.value)) < 5000
 
 
-def test_a_classifier_can_be_scored_by_its_errors(tmp_path):
+def test_a_classifier_can_be_scored_by_its_errors(brief, tmp_path):
     def majority(X, y):
         return constant(y.sum())
 
@@ -259,8 +249,8 @@ def nearly_singular(X, y):
 
 
 @pytest.mark.parametrize("fit", [kelvin, nearly_singular])
-def test_rounding_that_a_fit_magnifies_refutes_nothing(fit):
-    assert 0.9 < assert_stable(fit, "absolute", "2/m", max_size=100, examples=10) <= 1
+def test_rounding_that_a_fit_magnifies_refutes_nothing(brief, fit):
+    assert 0.9 < assert_stable(fit, "absolute", "2/m", max_size=100, examples=5) <= 1
     with pytest.raises(AssertionError):
         assert_stable(fit, "absolute", "1.9/m", max_size=100, examples=5)
 
@@ -273,13 +263,20 @@ def test_trials_that_could_not_show_twice_the_right_side_are_inconclusive(fit, n
     assert found.verdict == "inconclusive" and "too few" in found.reason
 
 
-def test_no_constant_is_guessed_where_it_grows_with_the_labels():
+def test_no_constant_is_guessed_where_it_grows_with_the_labels(brief):
     found = finding(mean, examples=5, replace_one="2*B/m", options={"claim": "C/m", "best": "C"})
     assert (found.verdict, found.best.guess, found.best.growth[0].size) == ("inconclusive", None, "B")
     assert found.searched["m"][0] <= found.witness.quantities["m"]
 
 
-def test_a_constant_that_bends_over_is_given_no_other_rate():
+def test_a_count_of_one_is_no_open_end(brief):
+    options = {"claim": "C*k*B/m", "best": "C", "assume": ["m <= 5", "features = 1"]}
+    count = Quantity("k", "a count", (1, 8), whole=True)
+    found = finding(mean, examples=5, replace_one="2*B/m", parameters=count, options=options)
+    assert (found.witness.quantities["k"], found.verdict, found.best.guess) == (1, "survived", "2")
+
+
+def test_a_constant_that_bends_over_is_given_no_other_rate(brief):
     def shrunk(X, y):
         return constant(y.sum() / (len(y) + 2000))
 

@@ -147,6 +147,21 @@ def test_knn_keeps_its_stability_and_no_tenth_of_it():
     assert stabsym.solve("m", learner="knn", k=3, epsilon=0.1, delta=0.05).value == (0.25 + 9) * 2000
 
 
+def test_a_constant_that_grows_with_k_is_not_put_down_to_m():
+    # The votes of k neighbours change about √k/m of the time. With this seed, the hardest case has a large m.
+    (found,) = stabsym.verify("knn-beta-hypothesis", claim="C/m", best="C", examples=10, seed=2).claims
+    assert (found.verdict, [each.size for each in found.best.growth]) == ("inconclusive", ["k"])
+
+
+@pytest.mark.parametrize(("claim", "growing"), [("C", ["B"]), ("C*B", [])])
+def test_a_simulation_notices_a_missing_factor_and_guesses_no_constant(claim, growing, monkeypatch):
+    monkeypatch.setattr("stabsym.falsifier.search.guess", str)  # As if a simple number were always near.
+    stated = {"pointwise": "2*B", "loss_bound": "2*B", "conditions": ("m = 61", "features = 1")}
+    learner = Learner("mine", fit=nearest, loss="absolute", **stated)
+    (found,) = stabsym.verify("beta-pointwise", learner=learner, claim=claim, best="C", examples=10).claims
+    assert ([each.size for each in found.best.growth], found.best.guess) == (growing, None)
+
+
 def test_a_random_fit_that_interpolates_is_simulated_and_not_enumerated():
     def warped(X, y, rng):
         scales = rng.uniform(0.01, 1, X.shape[1]) ** 3

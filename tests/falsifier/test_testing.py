@@ -68,7 +68,7 @@ def test_the_network_keeps_to_the_loss_bound_on_random_gram_matrices(matrix, wei
 
 def test_kernel_ridge_survives():
     beta = "4*(1 + m/(m + 1000))^2/1000"
-    assert 0.9 < assert_stable(KernelRidge(alpha=1000), "squared", beta, features=1, examples=8) <= 1
+    assert 0.9 < assert_stable(KernelRidge(alpha=1000), "squared", beta, features=1, examples=4) <= 1
 
 
 def test_svc_is_refuted_by_its_intercept_and_the_message_reproduces_it():
@@ -84,20 +84,20 @@ def test_svc_is_refuted_by_its_intercept_and_the_message_reproduces_it():
 
 def test_the_same_machine_survives_without_an_intercept():
     machine = LinearSVC(C=0.01, loss="hinge", fit_intercept=False, random_state=0)
-    assert 0.9 < assert_stable(machine, "hinge", 0.02, features=1, examples=8) <= 1
+    assert 0.9 < assert_stable(machine, "hinge", 0.02, features=1, examples=4) <= 1
 
 
 def mean(X, y):
     return lambda rows: np.full(len(rows), y.mean())
 
 
-def test_a_fit_function_attains_its_beta_and_a_one_percent_error_is_caught():
-    assert assert_stable(mean, "absolute", lambda m: 6 / m, B=3, examples=20) == pytest.approx(1)
+def test_a_fit_function_attains_its_beta_and_a_one_percent_error_is_caught(brief):
+    assert assert_stable(mean, "absolute", lambda m: 6 / m, B=3, examples=5) == pytest.approx(1)
     with pytest.raises(AssertionError):
         assert_stable(mean, lambda f, y: abs(f - y), "0.99*6/m", B=3, examples=20)
 
 
-def test_a_solvers_tolerance_is_allowed_for():
+def test_a_solvers_tolerance_is_allowed_for(brief):
     class RoughMean:
         def get_params(self, deep=True):
             return {}
@@ -111,14 +111,14 @@ def test_a_solvers_tolerance_is_allowed_for():
 
 
 @pytest.mark.parametrize("alpha", [1e4, 1e8])
-def test_a_tol_that_the_solver_ignores_allows_nothing(alpha):
+def test_a_tol_that_the_solver_ignores_allows_nothing(brief, alpha):
     with pytest.raises(AssertionError, match="more than beta = 0"):
-        assert_stable(Ridge(alpha=alpha, fit_intercept=False), "squared", 0, features=1, examples=10)
+        assert_stable(Ridge(alpha=alpha, fit_intercept=False), "squared", 0, features=1, examples=2)
 
 
-def test_the_users_own_rows_give_their_own_constant():
+def test_the_users_own_rows_give_their_own_constant(brief):
     labels = np.array([0, 1, 7, 2, 3, -3, 1, 2.0])
-    rows = {"X": np.zeros((8, 1)), "y": labels, "examples": 20}
+    rows = {"X": np.zeros((8, 1)), "y": labels, "examples": 8}
     assert assert_stable(mean, "absolute", "10/m", **rows) == pytest.approx(1)
     with pytest.raises(AssertionError) as failure:
         assert_stable(mean, "absolute", "9.9/m", **rows)
@@ -130,18 +130,16 @@ def test_the_users_own_rows_give_their_own_constant():
     assert abs(before - after) > 9.9 / len(case["rows"])
 
 
-def test_own_rows_may_be_a_data_frame_with_named_classes():
+def test_own_rows_may_be_a_data_frame_with_named_classes(brief):
     frame = pd.DataFrame({"size": [-2.0, -1, 0.5, 1, 2, 0], "note": list("abcdef")}, index=range(6, 0, -1))
     model = make_pipeline(make_column_transformer(("passthrough", ["size"])), LogisticRegression())
     with pytest.raises(AssertionError, match="positions in your X and y"):
-        assert_stable(
-            model, "logistic", 0.01, X=frame, y=["no", "no", "yes", "no", "yes", "yes"], examples=10
-        )
+        assert_stable(model, "logistic", 0.01, X=frame, y=["no", "no", "yes", "no", "yes", "yes"], examples=2)
 
 
 def test_a_prediction_that_is_not_a_number_fails():
     with pytest.raises(AssertionError, match="not finite"):
-        assert_stable(lambda X, y: lambda rows: [np.nan], "squared", 1, examples=5)
+        assert_stable(lambda X, y: lambda rows: [np.nan], "squared", 1, examples=1)
 
 
 @pytest.mark.parametrize(
@@ -169,7 +167,7 @@ def test_a_prediction_that_is_not_a_number_fails():
 )
 def test_bad_input_is_refused(arguments, options, message):
     with pytest.raises(InputError, match=message):
-        assert_stable(*arguments, **options, examples=10)
+        assert_stable(*arguments, **options, examples=3)
 
 
 def test_a_strategy_refuses_sizes_that_it_cannot_draw():

@@ -50,7 +50,7 @@ def rerun(witness):
     ],
     ids=lambda each: str(getattr(each, "gap", each)),
 )
-def test_a_false_theorem_is_refuted_and_the_witness_runs_by_itself(name, options):
+def test_a_false_theorem_is_refuted_and_the_witness_runs_by_itself(brief, name, options):
     found = finding(name, **options)
     assert found.verdict == "refuted"
     left, right = rerun(found.witness)
@@ -69,7 +69,7 @@ def test_a_witness_about_a_tail_names_a_finite_distribution_on_which_the_bound_f
     assert sum(math.comb(m, k) * p**k * (1 - p) ** (m - k) for k in failing) > delta
 
 
-def test_cases_that_could_not_be_evaluated_are_no_pass():
+def test_cases_that_could_not_be_evaluated_are_no_pass(brief):
     found = finding("beta", assume=["lambda <= 1e-10", "kappa >= 100"])
     assert (found.verdict, found.examples, found.unevaluated) == ("inconclusive", 0, 10)
 
@@ -85,7 +85,7 @@ def test_cases_that_could_not_be_evaluated_are_no_pass():
     ],
     ids=str,
 )
-def test_a_right_side_above_every_possible_left_side_is_inconclusive(name, options, verdict):
+def test_a_right_side_above_every_possible_left_side_is_inconclusive(brief, name, options, verdict):
     found = finding(name, **options)
     assert found.verdict == verdict and bool(found.adversaries) == (verdict != "inconclusive")
 
@@ -112,7 +112,7 @@ def test_a_parameter_that_no_adversary_can_measure_is_inconclusive():
     assert found.verdict == "inconclusive" and "measure d" in found.reason
 
 
-def test_a_verdict_gives_its_ranges_and_adversaries():
+def test_a_verdict_gives_its_ranges_and_adversaries(brief):
     result = stabsym.verify("beta", learner="sgd", assume="m <= 500", examples=10)
     (claim,) = result.to_dict()["claims"]
     assert claim["searched"]["m"] == (1, 500) and claim["searched"]["T"][1] >= 10**4
@@ -127,7 +127,7 @@ def test_a_verdict_gives_its_ranges_and_adversaries():
         ("midpoint", "beta + sqrt((1 - delta)*(beta^2 + M^2/m)/delta)*C/8", 4),
     ],
 )
-def test_the_best_constant_is_found_from_below(name, formula, least):
+def test_the_best_constant_is_found_from_below(brief, name, formula, least):
     found = finding(name, claim=formula, best="C")
     assert 0.999 * least <= found.best.at_least < least and found.best.guess == str(least)
     left, right = rerun(found.witness)
@@ -138,7 +138,7 @@ def test_the_best_constant_is_found_from_below(name, formula, least):
     ("formula", "size", "power"),
     [("C*L^2*eta*T/m^1.5", "m", 0.5), ("C*L^2*eta*T^(1/3)/m", "T", 2 / 3)],
 )
-def test_a_constant_that_keeps_growing_gives_the_true_rate_and_no_guess(formula, size, power):
+def test_a_constant_that_keeps_growing_gives_the_true_rate_and_no_guess(brief, formula, size, power):
     result = stabsym.verify("beta", learner="sgd", claim=formula, best="C", examples=5)
     (claim,) = json.loads(json.dumps(result.to_dict()))["claims"]
     (growth,) = claim["best"]["growth"]
@@ -153,7 +153,7 @@ def test_a_constant_that_keeps_growing_gives_the_true_rate_and_no_guess(formula,
     ("formula", "assume", "guess"),
     [("C*L^2*eta*(T + 1000)/m", (), "2"), ("C*L^2*eta*T/m^1.5", "m <= 100", "20")],
 )
-def test_a_constant_that_levels_off_or_whose_sizes_are_limited_is_guessed(formula, assume, guess):
+def test_a_constant_that_levels_off_or_whose_sizes_are_limited_is_guessed(brief, formula, assume, guess):
     found = finding("beta", learner="sgd", claim=formula, best="C", assume=assume, examples=5)
     assert (found.verdict, found.best.guess, found.best.growth) == ("survived", guess, ())
 
@@ -168,12 +168,12 @@ def test_no_constant_is_guessed_for_the_median_whose_change_does_not_fall_with_m
     assert best.guess is None and best.growth[0].power == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_constant_that_only_starts_to_grow_gets_neither_a_rate_nor_a_guess():
+def test_a_constant_that_only_starts_to_grow_gets_neither_a_rate_nor_a_guess(brief):
     best = finding("beta", learner="sgd", claim="C*L^2*eta*min(T, 1e8)/m", best="C", examples=5).best
     assert best.at_least == pytest.approx(20, rel=1e-3) and (best.guess, best.growth[0].rate) == (None, None)
 
 
-def test_a_notebook_gets_valid_mathematics_and_no_live_html():
+def test_a_notebook_gets_valid_mathematics_and_no_live_html(brief):
     page = stabsym.verify("eq8", Bound("<script>", "1", needs=None), examples=2)._repr_markdown_()
     outside_code = "".join(page.split("```")[::2])
     assert "<script>" not in outside_code and "&lt;script&gt;" in outside_code
