@@ -41,6 +41,12 @@ class HeldExponent(sp.NumberSymbol):  # type: ignore[misc]
         return str(self.value)
 
 
+@lru_cache(maxsize=4096)
+def symbols_of(formula: sp.Basic) -> frozenset[sp.Symbol]:
+    """Remember a formula's symbols. SymPy walks its tree for them, which takes longer than evaluating it."""
+    return frozenset(formula.free_symbols)
+
+
 def rebuilt(part: sp.Basic, arguments: Iterable[object]) -> sp.Basic:
     """Give a node new arguments, and leave it unevaluated if SymPy would compare them."""
     is_slow = isinstance(part, sp.Min | sp.Max | sp.Piecewise | sp.Rel)

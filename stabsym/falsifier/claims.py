@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from stabsym.core.sentences import joined, marked
 from stabsym.falsifier.measurements import Measurement
 from stabsym.theory.kinds import Stability
 from stabsym.theory.losses import Loss
 from stabsym.theory.pairing import on_fewer_points
-from stabsym.theory.quantities import M, Quantity, beta, beta_fewer, beta_h, m
+from stabsym.theory.quantities import M, Quantity, beta, beta_fewer, beta_h, lam, m
 from stabsym.theory.records import Learner
+from stabsym.theory.statements import REMOVAL
 
 Definitions = tuple[tuple[sp.Symbol, sp.Expr], ...]
 """What symbols mean. Each may use the ones before."""
@@ -70,6 +72,26 @@ class Claim:
         enough = (sp.Ge(m, self.least_m),) if self.least_m > 1 else ()
         own = subject.learner.conditions if subject.learner else ()
         return tuple(map(symbol_first, (*enough, *self.assumptions, *own)))
+
+    @property
+    def shared_conditions(self) -> tuple[sp.Rel, ...]:
+        """The conditions that every case meets, whichever its subject."""
+        first, *others = map(self.conditions, self.subjects or [Subject(None)])
+        return tuple(each for each in dict.fromkeys(first) if all(each in other for other in others))
+
+    @property
+    def setting(self) -> tuple[str, ...]:
+        """Say what learner it is about, for a reader who does not know that learner by its name."""
+        if general := next((each for each in self.subjects if each.fit is None), None):
+            kind = general.kind.phrase
+            return (marked("Let a learner have {kind} $β$, and let every loss lie in $[0, M]$.", kind=kind),)
+        learners = list(dict.fromkeys(each.learner for each in self.subjects if each.learner))
+        if learners[1:]:
+            titles = joined([each.title or each.name for each in learners], "; or ")
+            return (marked("Let the learner be {titles}, with its own constants.", titles=titles),)
+        named = [marked("Let {name} be {title}.", name=e.name, title=e.title) for e in learners if e.title]
+        removal = [REMOVAL] if self.measurement.removes and self.right.has(lam) else []
+        return *named, *(words for each in learners for words in each.assumptions), *removal
 
     def mentions(self, subject: Subject) -> set[str]:
         """Return the symbols of the right side and of the conditions."""

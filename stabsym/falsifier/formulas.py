@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from stabsym.core.errors import InputError
 from stabsym.core.intervals import Enclosure, Interval, Unsure, iv
 from stabsym.core.notation import text
 from stabsym.core.numbers import DOWN, rounded
+from stabsym.core.rewriting import symbols_of
 from stabsym.core.sums import Sum
 from stabsym.falsifier.cases import Array, Values
 from stabsym.falsifier.scripts import mp
@@ -33,12 +34,6 @@ def evaluate(formula: sp.Expr, values: Values) -> Array:
     symbols = symbols_of(formula)
     found = floats.evaluate(formula, {symbol: values[symbol.name] for symbol in symbols})
     return found if symbols else np.full(len(next(iter(values.values()))), found)
-
-
-@lru_cache(maxsize=1024)
-def symbols_of(formula: sp.Expr) -> frozenset[sp.Symbol]:
-    """Remember a formula's symbols. SymPy walks its tree for them, which takes longer than evaluating it."""
-    return frozenset(formula.free_symbols)
 
 
 def enclose(formula: sp.Expr, values: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import sympy as sp
 
+from stabsym.core.rewriting import symbols_of
 from stabsym.falsifier.adversaries import Adversary, Estimate, Point, adversaries_for
 from stabsym.falsifier.algorithms.user_fit import random_fit
 from stabsym.falsifier.cases import Array, Batch, Case, Count, Scale, Space, Values
@@ -24,7 +25,6 @@ from stabsym.falsifier.formulas import (
     satisfied,
     satisfied_exactly,
     shortened_constant,
-    symbols_of,
 )
 from stabsym.falsifier.results import Ranges, Witness, widest
 from stabsym.falsifier.scripts import Script, expression, mp, number

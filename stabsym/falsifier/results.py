@@ -264,6 +264,8 @@ class Finding:
     reason: str | None = None
     """Why the run is inconclusive."""
     notes: tuple[str, ...] = ()
+    setting: tuple[str, ...] = ()
+    """The learner that it is about, in sentences."""
 
     @property
     def verdict(self) -> Literal["survived", "refuted", "inconclusive"]:

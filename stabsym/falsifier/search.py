@@ -13,7 +13,7 @@ from stabsym.core.notation import spelt, text
 from stabsym.core.parsing import parse_condition, parse_formula
 from stabsym.falsifier.adversaries import Adversary
 from stabsym.falsifier.attack import LEAST_SHARE, attack
-from stabsym.falsifier.claims import Claim, symbol_first
+from stabsym.falsifier.claims import Claim
 from stabsym.falsifier.confidence import TESTS_PER_ATTACK
 from stabsym.falsifier.formulas import LARGEST_CONSTANT, guess, written
 from stabsym.falsifier.growth import OPEN_ENDED, RUNGS, Ladder, ladders, sizes_of
@@ -181,7 +181,8 @@ class Search:
             statement=claim.statement
             + (", ignoring its assumptions in words" if claim.unread and played else ""),
             right=claim.right,
-            assumptions=tuple(written(symbol_first(each)) for each in claim.assumptions),
+            assumptions=tuple(map(written, claim.shared_conditions)),
+            setting=claim.setting,
             adversaries=tuple(Tried(a, b, widest(each), c) for (a, b, c), each in ranges.items()),
             tightness=worst.tightness if best else max([estimate, *(each.tightness for each in outcomes)]),
             examples=sum(each.examples for each in drawn),
@@ -220,6 +221,8 @@ class Search:
             )
         if not violated and (doubts := [each.doubt for each in self.outcomes if each.doubt]):
             return doubts[0]
+        if not violated and any(each.simulation and each.simulation.refutes for each in self.outcomes):
+            return "A simulation broke the claim, but no script could confirm that. Try another seed."
         if searched:
             return (
                 f"No case that was tried needs any {claim.constant}."

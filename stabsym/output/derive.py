@@ -18,7 +18,7 @@ from stabsym.theory.kinds import Stability
 from stabsym.theory.loading import Theory, load_library
 from stabsym.theory.quantities import QUANTITIES, M, beta
 from stabsym.theory.records import Learner
-from stabsym.theory.statements import Statement, theorem_of
+from stabsym.theory.statements import Statement, conventions, theorem_of
 from stabsym.theory.trust import Standing, Trust, shared_checker, standing
 
 
@@ -175,5 +175,5 @@ def derive(learner: LearnerChoice, *, theory: Theory = None) -> LearnerTheorem:
         tuple(bound.name for bound in library.bounds_for(chosen)),
         tuple(bound.name for bound in library.averaged_for(chosen)),
         () if flags is None else ("derive", *flags[library.holds(chosen) :], *library.flags),
-        (*chosen.assumptions, *(estimator.assumptions if estimator else ())),
+        (*chosen.assumptions, *conventions(claimed), *(estimator.assumptions if estimator else ())),
     )

@@ -72,8 +72,8 @@ def renamed(
         else f"{{{printed[theirs]}}}"
         for ours, theirs in notation.items()
     }
-    # A symbol that only a proof or a definition uses makes way for the user's.
-    aside = (name for name in notation.values() if name not in (*notation, *QUANTITIES, BETA.name))
+    # A symbol that only a proof or a definition uses makes way for the user's. A constant does not.
+    aside = (name for name in notation.values() if name not in (*notation, *QUANTITIES, BETA.name, "e", "pi"))
     replacements |= {printed[name]: rf"{{\tilde{{{printed[name]}}}}}" for name in aside}
     seen = set()
 

@@ -225,8 +225,8 @@ def _definition() -> Check:
     ]
     return bool([replaced, removed] == stated and replaced == 2 * removed), (
         marked(
-            f"With the absolute loss, $k = λ = 1$ and {size} labels of 1, removing one changes a loss "
-            f"by {removed}, and flipping one by {replaced}. Both are the most possible."
+            f"With the absolute loss, $k = λ = 1$ and {size} labels of 1, removing one (at the same $mλ$) "
+            f"changes a loss by {removed}, and flipping one by {replaced}. Both are the most possible."
         )
     )
 

@@ -163,7 +163,7 @@ def rates(
     setting = [f"These are for {asked.learner.name}" if asked.learner else "These are for no learner"]
     setting += [f"{name} = {each.written}" for name, each in asked.scheduled.items()]
     held = f"{', with '.join(setting)}. Every other quantity is held fixed"
-    held += "." if asked.derives_loss_bound else ", M too."
+    held += "." if asked.derives_loss_bound else ", and so is M, or B for a bound that is written in B."
     if asked.learner is RIDGE and not (asked.named or schedules):
         gaps["loo, Theorem C"] = (pose("epsilon", (), LOO, loss="absolute"), LOO)
         held += " Theorem C holds B fixed instead."

@@ -14,7 +14,7 @@ from stabsym.core.errors import InputError
 from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.proof.smtlib import Chords, Problem, enclosure, laws
 
-OWN_ARGUMENTS = "arguments of the author's own"
+OWN_ARGUMENTS = "arguments in words"
 _WITNESS_DIGITS = 40
 _LARGEST_VALUE = 10**300
 _REFINEMENTS = 10

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 import sympy as sp
 
@@ -15,6 +15,7 @@ from stabsym.core.errors import InputError, option
 from stabsym.core.intervals import Unsure, enclose, is_met, slack
 from stabsym.core.notation import text
 from stabsym.core.numbers import written
+from stabsym.core.rewriting import symbols_of
 from stabsym.core.sentences import marked
 from stabsym.solving.schedules import Schedule, expanded, substituted
 from stabsym.solving.signs import may_be_negative, unsigned_divisors
@@ -216,7 +217,7 @@ class Question:
             *(each.resolved for each in conditions),
             self.resolved(self.target),
         ]
-        return {symbol.name for part in parts for symbol in _symbols(part)}
+        return {symbol.name for part in parts for symbol in symbols_of(part)}
 
     def mentioned(self) -> set[str]:
         """Return the names that play a part, even if they follow a schedule or cancel."""
@@ -259,6 +260,11 @@ class Question:
         return {schedule.quantity.name: schedule for schedule in self.schedules}
 
     @property
+    def fixes_alpha(self) -> bool:
+        """Whether α = mλ stands in the place of λ."""
+        return "alpha" in {*self.given, self.unknown}
+
+    @property
     def target(self) -> sp.Symbol:
         """The quantity that the gap is set against: ε, or for the optimal λ the norm."""
         return N if self.unknown == OPTIMUM else epsilon
@@ -281,7 +287,7 @@ class Question:
 
     def symbols_behind(self, parts: Iterable[sp.Basic]) -> set[sp.Symbol]:
         """Return the formulas' symbols, and the symbols that those are defined by."""
-        symbols = set().union(*map(_symbols, parts))
+        symbols = set().union(*map(symbols_of, parts))
         defined = [self._definitions[symbol] for symbol in symbols & self._definitions.keys()]
         return symbols | self.symbols_behind(defined) if defined else symbols
 
@@ -291,7 +297,7 @@ class Question:
 
     @cached_property
     def _definitions(self) -> dict[sp.Symbol, sp.Expr]:
-        definitions = {lam: alpha / m} if "alpha" in {*self.given, self.unknown} else {}
+        definitions = {lam: alpha / m} if self.fixes_alpha else {}
         if self.learner and self.derives_loss_bound:
             definitions[M] = self.learner.loss_bound
         return definitions | {schedule.quantity.symbol: schedule.formula for schedule in self.schedules}
@@ -423,6 +429,8 @@ class PosedBound:
     def setting(self) -> Iterable[str]:
         """Yield what the question adds to the assumptions of the bound and the learner."""
         question, bound, learner = self.question, self.bound, self.learner
+        if question.fixes_alpha:
+            yield marked("The penalty is $λ = α/m$.")
         if "B" in question.given or self.gap.has(B):
             yield marked("Every label, in training and later, lies in $[−B, B]$.")
         formulas = sp.Tuple(bound.gap, self.gap_in_loss_bound, *bound.conditions)
@@ -458,12 +466,6 @@ def competes(bound: Bound, learner: Learner | None) -> bool:
 
 def _own_trust(bound: Bound, learner: Learner | None) -> trust.Trust:
     return trust.standing([next(statements.behind(bound, learner))]).trust
-
-
-@lru_cache(maxsize=4096)
-def _symbols(formula: sp.Basic) -> frozenset[sp.Symbol]:
-    """Return a formula's symbols. SymPy walks the whole formula each time that it is asked."""
-    return frozenset(formula.free_symbols)
 
 
 def _is_negative(expression: sp.Expr, values: Values) -> bool:

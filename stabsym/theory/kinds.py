@@ -76,6 +76,8 @@ IMPLIED_BY: dict[Stability, list[tuple[Stability, ...]]] = {
 """The ways to get each kind from others, the preferred one first. Their βs add up to its β."""
 WEAKEST = frozenset({Stability.HYPOTHESIS, Stability.POINTWISE, Stability.ON_AVERAGE})
 """The kinds that limit only a first moment, over the sample."""
+REMOVING = frozenset({Stability.REMOVE_ONE, Stability.MEAN_SQUARE, Stability.HYPOTHESIS, Stability.POINTWISE})
+"""The kinds that compare a fit with one on a point fewer."""
 OF_THE_MEAN = (Stability.IN_EXPECTATION, Stability.ON_AVERAGE)
 """The kinds in which changes of either sign can cancel, so that they say nothing of a single run."""
 

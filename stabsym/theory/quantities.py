@@ -144,12 +144,12 @@ QUANTITIES = {
         Quantity(lam, "the regularization weight on the mean loss", (1e-4, 1e2)),
         Quantity(
             alpha,
-            marked("the product $m·lambda$, held fixed as $m$ grows: scikit-learn's alpha"),
+            marked("the product $m·lambda$, held fixed as $m$ grows, as in KernelRidge"),
             (1e-2, 1e6),
         ),
         Quantity(kappa, marked("the kernel bound: $k(x, x) ≤ kappa²$")),
         Quantity(M, marked("the loss bound: every loss lies in $[0, M]$")),
-        Quantity(B, marked("the label bound $|y| ≤ B$, from which $M$ follows")),
+        Quantity(B, marked("the label bound: $|y| ≤ B$")),
         Quantity(N, "the norm of a function that fits the data well"),
     )
 }

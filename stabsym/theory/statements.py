@@ -5,7 +5,7 @@ A proof counts only if it concludes the record's own formula, from hypotheses th
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -14,19 +14,21 @@ from sympy.logic.boolalg import Boolean
 
 from stabsym.core.errors import InputError
 from stabsym.core.notation import text
+from stabsym.core.sentences import marked
 from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.proof.digests import digest
 from stabsym.theory import setting
 from stabsym.theory.averaging import origin_of
-from stabsym.theory.kinds import Gap, Stability
+from stabsym.theory.kinds import REMOVING, Gap, Stability
 from stabsym.theory.lemmas.geometry import BOUNDED
 from stabsym.theory.pairing import gap_of
-from stabsym.theory.quantities import M, beta, beta_fewer, delta, m
+from stabsym.theory.quantities import M, beta, beta_fewer, delta, lam, m
 from stabsym.theory.records import Bound, Learner, Proof
 
 LOSS_BOUND = "loss_bound"
 GIVEN = "your β"
 """The name of the learner that is known only by a formula for β."""
+REMOVAL = marked("Removing a point drops its term from the mean loss, and keeps the factor $1/m$.")
 _SUBJECTS = {
     Gap.TRAINING: setting.X,
     Gap.LEAVE_ONE_OUT: setting.X_loo,
@@ -169,6 +171,17 @@ def of_learner(learner: Learner, part: str, derived: bool = False) -> Statement:
 def theorem_of(learner: Learner) -> tuple[Statement, ...]:
     """Return each kind of stability that a learner states, and its loss bound."""
     return tuple(of_learner(learner, p) for p in (*Stability, LOSS_BOUND) if getattr(learner, p) is not None)
+
+
+def kinds_among(claimed: Iterable[Statement]) -> dict[Stability, Statement]:
+    """Return those of a learner's statements that give a stability, by its kind."""
+    return {kind: each for each in claimed for kind in Stability if each.subject == _SUBJECTS[kind]}
+
+
+def conventions(claimed: Iterable[Statement]) -> tuple[str, ...]:
+    """Say what a removal means, where a β depends on it. A mean over m − 1 points can move twice as far."""
+    removals = (each for kind, each in kinds_among(claimed).items() if kind in REMOVING)
+    return (REMOVAL,) if any(each.formula.has(lam) for each in removals) else ()
 
 
 def all_of_learner(learner: Learner) -> Iterator[Statement]:

@@ -61,6 +61,11 @@ def test_a_notation_that_would_mislead_is_refused(notation, message):
         stabsym.latex(LIBRARY.bound("eq5"), notation=notation)
 
 
+def test_a_constant_keeps_its_letter():
+    with pytest.raises(stabsym.InputError, match="e means something else"):
+        stabsym.latex(stabsym.Bound("mine", "e*beta + M/m"), notation={"m": "e"})
+
+
 def test_the_flag(cli, tmp_path):
     assert cli("formula", "m", "--bound", "eq10", "--format", "latex", "--notation", "m=n").stdout[0] == "n"
     assert cli("solve", *QUESTION, "--M", "1", "--notation", "m=n", "--report", tmp_path).returncode == 0

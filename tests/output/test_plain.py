@@ -90,6 +90,32 @@ def test_a_written_proof_stands_alone(name, lemma, symbol, results, tmp_path, mo
     assert "lemma on" not in printed(source)
 
 
+def plainly(result):
+    return " ".join(printed(stabsym.latex(result, plain=True)).split())
+
+
+def test_a_theorem_has_each_convention_without_which_it_is_false():
+    svm = stabsym.derive("svm")
+    for source in (plainly(svm), " ".join(str(svm).split())):
+        assert "keeps the factor" in source
+    assert r"\emph{remove-one uniform stability} bounds" in plainly(svm) and "JMLR 2002;" in plainly(svm)
+    assert r"\lambda = \alpha /m" in plainly(stabsym.formula("m", bound="eq9", given=["alpha"]))
+    assert "plus an intercept" in plainly(stabsym.catalogue().learners["svr-intercept"])
+
+
+def test_a_conjecture_has_the_learner_and_the_conditions_under_which_it_was_searched():
+    found = stabsym.verify("beta", learner=Iteration("mine", "w - eta*grad(w)"), examples=2)
+    assert found.claims[0].assumptions == ("eta <= 2/s",) and "assuming eta <= 2/s" in str(found)
+    assert all(part in plainly(found) for part in (r"\eta \le 2/s", "convex", r"\nabla F"))
+
+
+def test_credit_and_trust_cover_only_what_they_are_for(results):
+    capacity = stabsym.solve("epsilon", bound="rademacher", m=2, B=1, delta=0.05, lam=0.1, kappa=1)
+    assert "Bousquet" not in plainly(capacity)
+    comment = next(x for x in stabsym.latex(results["intercept"], plain=True).splitlines() if "Trust" in x)
+    assert "Trust: algebra" in comment and re.search(r"Trust for [\w, -]*svm-intercept[\w, -]*: coq", comment)
+
+
 def test_a_lemma_states_the_signs_that_it_needs():
     d = stabsym.Derivation("mine")
     x = d.symbol("x", "a number", positive=True)

@@ -165,9 +165,7 @@ class BinomialQuantile(_OnClouds):
         count = np.floor(size * special.expit(batch.data["count"][:, 0] * (np.log(size) + 1)))
         # Past a small count, the sum that confirms the chance is taken in blocks, and loses a little.
         chance = batch["delta"] * np.where(count < 100, 1.00001, 1.001)
-        # The inverse is slow, and most cases of a climb share its arguments.
-        distinct, which = np.unique([count, size, chance], axis=1, return_inverse=True)
-        return count, np.minimum(tails.share(*distinct)[which.ravel()], 1 - 1e-15)
+        return count, np.minimum(tails.share(count, size, chance), 1 - 1e-15)
 
     def measure(self, batch: Batch) -> Estimate:
         count, share = self._count_and_share(batch)

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from stabsym.core.rewriting import symbols_of
 from stabsym.falsifier.cases import Array, Axis, Batch, Case, Levels, Scale, column
 from stabsym.falsifier.claims import Definitions
-from stabsym.falsifier.formulas import ROUNDING, evaluate, symbols_of
+from stabsym.falsifier.formulas import ROUNDING, evaluate
 from stabsym.falsifier.measurements import Counts, Fit
 from stabsym.falsifier.scripts import Code, Script, function, mp, vector
 from stabsym.theory.losses import LOSSES, label, prediction

@@ -240,7 +240,7 @@ def black_box(learner: Learner, conditions: tuple[sp.Rel, ...]) -> BlackBox:
     width = replace(FEATURES, symbol="n_features_") if FEATURES.name in settings else FEATURES
     return BlackBox(
         user,
-        f"your fit of {learner.name}" + (f", which takes no {' or '.join(unheard)}" if unheard else ""),
+        f"the given fit of {learner.name}" + (f", which takes no {' or '.join(unheard)}" if unheard else ""),
         tuple(range_of(each, conditions) for each in quantities),
         ends(_ATOMS_SIZES, MAX_SIZE),
         ends(USUAL_SIZES, MAX_SIZE),

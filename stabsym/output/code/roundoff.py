@@ -13,6 +13,7 @@ from operator import or_
 import sympy as sp
 
 from stabsym.core.errors import InputError
+from stabsym.core.rewriting import replaced
 from stabsym.core.sums import Sum
 from stabsym.solving.signs import fragile_parts, trend
 
@@ -99,7 +100,7 @@ def _degrees_of_value(part: sp.Basic) -> Counter[sp.Expr]:
 def _worse_sides(formula: sp.Expr, part: sp.Expr) -> tuple[int, ...]:
     """Return the way in which to move a part so that the formula rises, or both if that is not known."""
     value = sp.Dummy(real=True, positive=part.is_positive or None, nonnegative=part.is_nonnegative or None)
-    way = trend(formula.xreplace({part: value}), value)
+    way = trend(replaced(formula, {part: value}), value)
     return (1, -1) if way is None else (int(way),)
 
 

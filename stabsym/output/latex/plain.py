@@ -23,14 +23,13 @@ from stabsym.proof.derivation import Derivation, Rule, Step
 from stabsym.solving.question import OPTIMUM, PosedBound
 from stabsym.solving.solution import Solution
 from stabsym.theory.derived import DerivedLearner
-from stabsym.theory.kinds import Stability
 from stabsym.theory.lemmas import geometry, minimiser, two_runs
 from stabsym.theory.library import builtin
 from stabsym.theory.quantities import M, sigma
 from stabsym.theory.records import Bound, Learner
 from stabsym.theory.setting import MEANINGS
 from stabsym.theory.setting import Theorem as Cited
-from stabsym.theory.statements import Statement
+from stabsym.theory.statements import Statement, kinds_among
 from stabsym.theory.trust import Trust, own_steps, standing, without_coq
 
 
@@ -59,10 +58,21 @@ class Theorem:
         record = self.stated.record
         if not builtin().holds(record):
             return "" if isinstance(record, DerivedLearner) or record.source == "the user" else record.source
+        if isinstance(record, Learner) and not self.stated.kinds:  # Only its β is from the literature.
+            return ""
         works = works_named(record.source)
         if works and record.source.startswith(works[0]):
             return record.source
         return f"after {' and '.join(works)}" if works else ""
+
+    @property
+    def comment(self) -> str:
+        """Its source and its trust as stated, and any better trust that some learners have."""
+        sentences = [f"{self.stated.record.name} ({self.stated.record.source})."]
+        for scope in self.stated.scopes:
+            whose = f" for {', '.join(scope.learners)}" if scope.learners else ""
+            sentences.append(f"Trust{whose}: {scope.trust}; {scope.trust.phrase}.")
+        return " ".join(sentences)
 
     @property
     def proofs(self) -> dict[Derivation, list[Statement]]:
@@ -141,8 +151,7 @@ def _theorem(record: Bound | Learner, statements: Sequence[Statement]) -> Theore
 
 def _content(name: str, template: str, theorems: Sequence[Theorem], **values: Any) -> Content:
     argument = Argument.behind([proof for each in theorems for proof in each.proofs])
-    records = ((each.stated.record, each.trust) for each in theorems)
-    comments = tuple(f"{one.name} ({one.source}). Trust: {trust}; {trust.phrase}." for one, trust in records)
+    comments = tuple(each.comment for each in theorems)
     values = {"theorems": theorems, "argument": argument} | values
     return Content(name, "", f"plain/{template}", values, (), comments=comments, plain=True)
 
@@ -177,8 +186,8 @@ def _corollary(name: str, posed: PosedBound, **values: Any) -> Content:
     gap = theorems[0].stated.gap
     assert gap is not None
     if not gap.has(*posed.bound.stabilities) and posed.standing.trust.is_checked:
-        unused = {kind.phrase for kind in Stability}
-        of_learner = [each for each in of_learner if each.phrase not in unused]
+        unused = kinds_among(of_learner).values()
+        of_learner = [each for each in of_learner if each not in unused]
     if of_learner:
         theorems.append(replace(_theorem(of_learner[0].record, of_learner), is_premise=True))
     said = {each.formula for each in of_learner}

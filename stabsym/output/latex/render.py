@@ -150,6 +150,7 @@ def _environment(whole: bool, plain: bool) -> jinja2.Environment:
     environment.filters |= {
         "tex": Tex,
         "code": code,
+        "escaped": escape,
         "prose": partial(prose, words=_cited) if whole else prose,
         "formula": formula,
         "symbol": symbol,

@@ -11,15 +11,17 @@ import sympy as sp
 
 from stabsym.output.latex.render import snippet
 from stabsym.proof.derivation import Derivation, Step
-from stabsym.theory.kinds import Property
+from stabsym.theory.kinds import Property, Stability
 from stabsym.theory.lemmas.betting import CHARGE
-from stabsym.theory.lemmas.geometry import SHIFT, SPREAD, TERMS
+from stabsym.theory.lemmas.geometry import INTERCEPT, SHIFT, SPREAD, TERMS
 from stabsym.theory.library import Library, builtin
 from stabsym.theory.pairing import gap_of
 from stabsym.theory.quantities import QUANTITIES, B, M, Quantity, beta, beta_fewer, delta, kappa, lam, m
 from stabsym.theory.records import Bound, Learner
-from stabsym.theory.statements import GIVEN, Statement
+from stabsym.theory.statements import GIVEN, Statement, conventions, kinds_among
 from stabsym.theory.trust import CHECK_SECONDS, Standing, Trust, coq_ledger, standing, without_coq
+
+_OF_INTERCEPTS = {INTERCEPT, Property.INTERCEPT, Property.LEAST_SQUARES_INTERCEPT}
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class Stated:
     """A bound's, with the formulas of the one learner that it is for."""
     parts: list[Statement]
     """A learner's formulas."""
+    kinds: list[Stability]
+    """The kinds of stability that it speaks of. terms.tex defines them."""
     terms: list[Quantity]
     """Those of our own constants of a learner that it uses. terms.tex defines them."""
     meanings: dict[sp.Symbol, str]
@@ -91,6 +95,7 @@ class Stated:
     """Whether it must say that predictions are inner products."""
     squared: bool
     """Whether it must say that the loss is the squared error."""
+    has_intercept: bool
 
     @property
     def is_anonymous(self) -> bool:
@@ -122,7 +127,11 @@ def stated(
     required = (each for each in requires if isinstance(each, Quantity) and each not in terms)
     meanings = {each.symbol: each.meaning for each in (*shared, *own)}
     meanings |= {each.symbol: exact.get(each.symbol, each.meaning) for each in required}
-    assumptions = [each for one in records for each in one.assumptions]
+    assumptions = [*(each for one in records for each in one.assumptions), *conventions(statements)]
+    if isinstance(record, Bound):
+        kinds = [kind for symbol, kind in record.stabilities.items() if symbol in symbols]
+    else:
+        kinds = list(kinds_among(statements))
     named = {m, M, delta, beta, beta_fewer, *(each.symbol for each in terms)}
 
     squared = bool({Property.LEAST_SQUARES, Property.LEAST_SQUARES_INTERCEPT} & {*requires})
@@ -142,6 +151,7 @@ def stated(
         tuple(remarks),
         gap_of(record, owner) if isinstance(record, Bound) else None,
         list(statements) if isinstance(record, Learner) else [],
+        kinds,
         terms,
         meanings,
         conditions,
@@ -151,6 +161,7 @@ def stated(
         M in symbols,
         squared or bool({SHIFT, SPREAD} & {*terms}),
         Property.LEAST_SQUARES in requires,
+        record.has_intercept if isinstance(record, Learner) else bool(_OF_INTERCEPTS & {*requires}),
     )
 
 

@@ -143,7 +143,7 @@ EXPECTATION = Bound(
         CoqTheorem(
             "expectation",
             "M beta delta m",
-            restriction="The loss is bounded, by any number. Coq's proof of the expected gap needs that.",
+            restriction="The loss is bounded, by any number.",
         ),
     ),
     from_the_paper=True,

@@ -13,7 +13,7 @@ from stabsym.theory.quantities import B, Quantity, alpha, lam, m
 from stabsym.theory.records import Learner
 from stabsym.theory.setting import Theorem, begin, mean_square
 
-MARGIN = Quantity(rho, "the ramp's margin, at most 1 (--loss error)", (0.1, 1), default=1)
+MARGIN = Quantity(rho, "the ramp's margin for the error rate, at most 1", (0.1, 1), default=1)
 
 
 def _scored(loss: Loss) -> str:

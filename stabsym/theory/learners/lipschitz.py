@@ -97,7 +97,7 @@ def _machine(
         fit=KernelMachine(scored_by),
         title=title,
         assumptions=(objective, KERNEL_ASSUMPTION),
-        source=f"{references.JOURNAL_PAPER.label}; M is model-derived",
+        source=f"{references.JOURNAL_PAPER.label}; all but β is model-derived",
         coq=(
             *(CoqTheorem(name, "kappa lambda m sigma", kind) for kind in LOSS_CHANGE),
             CoqTheorem(

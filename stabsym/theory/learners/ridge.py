@@ -157,7 +157,7 @@ RIDGE = Learner(
     sharper={CAPACITY: _CAPACITY},
     title="the regularization network: kernel ridge regression",
     assumptions=(LEAST_SQUARES_ASSUMPTION, KERNEL_ASSUMPTION),
-    source=f"{references.PAPER.label}, Theorem 4, {references.KAPPA_SQUARED}",
+    source=f"{references.PAPER.label}, Theorem 4, {references.KAPPA_SQUARED}; all but β is model-derived",
     derivations=(
         *(partial(derive, kind) for kind in LOSS_CHANGE for derive in (shift, stability)),
         loss_bound,

@@ -7,6 +7,7 @@ import sympy as sp
 from stabsym.proof.coq import CoqTheorem
 from stabsym.proof.derivation import Derivation, Step
 from stabsym.theory.quantities import M, beta, m
+from stabsym.theory.references import PAPER
 from stabsym.theory.setting import Theorem, assume_bounded, assume_stable, begin, mu_X
 
 RISK_DIFFERENCE = beta
@@ -75,7 +76,7 @@ def swap(d: Derivation) -> Step:
     split = d.cite(Theorem.LINEARITY, sp.Eq(mu_X, risk - empirical))
     tower = d.cite(Theorem.TOWER, sp.Eq(risk, fresh))
     renamed = d.cite(Theorem.EXCHANGEABILITY, sp.Eq(empirical, seen), why="Swap the names of z_i and z′.")
-    return d.identity(mu_X, fresh - seen, split, tower, renamed, why="This is the paper's Lemma 1.")
+    return d.identity(mu_X, fresh - seen, split, tower, renamed, why=f"This is Lemma 1 of {PAPER.label}.")
 
 
 @cache
