@@ -71,7 +71,7 @@ def test_a_removal_keeps_alpha():
 
 def test_a_learner_named_like_a_built_in_one_keeps_its_own_algorithm():
     found = finding("beta", called="svm")
-    assert (found.verdict, found.algorithms) == ("survived", ("your fit of svm",))
+    assert (found.verdict, found.algorithms) == ("survived", ("the given fit of svm",))
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_the_fragment_has_the_answer_its_inverse_and_the_trust_in_a_comment(resu
     source = fragments["inverse"]
     assert rf"n \ge {results['inverse'].value:,}".replace(",", "{,}") in source
     assert re.search(r"\\begin\{equation\}.*\nn \\ge \\frac", source) and r"\begin{proof}" in source
-    assert re.search(rf"^% .*stabsym {stabsym.__version__}", source) and "Trust: coq" in source
+    assert re.search(rf"^% .*stabsym {stabsym.__version__}", source) and "Trust for ridge: coq" in source
     assert "Trust" not in printed(source)
 
 
