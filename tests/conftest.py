@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -8,6 +9,8 @@ import pytest
 # The test workers fill the cores already, and BLAS threads that wait for one burn it.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A worker keeps millions of SymPy nodes, which each full collection walks.
+gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.fixture(scope="session")

@@ -85,8 +85,8 @@ def _cautious(question: Question, condition: sp.Rel) -> sp.Rel:
     return (sp.Lt if strict else sp.Le)(padded(-slack(condition), _whole(question), kinds), 0, evaluate=False)
 
 
-def _whole(question: Question) -> list[sp.Symbol]:
-    return [quantity.symbol for quantity in question.quantities.values() if quantity.whole]
+def _whole(question: Question) -> tuple[sp.Symbol, ...]:
+    return tuple(quantity.symbol for quantity in question.quantities.values() if quantity.whole)
 
 
 def _definitions(posed: PosedBound, method: ClosedForm | Monotone, language: str) -> Iterator[str]:

@@ -5,8 +5,8 @@ digits, and refuses arguments that could overflow together.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from functools import reduce
+from collections.abc import Mapping
+from functools import lru_cache, reduce
 from itertools import product
 from operator import or_
 
@@ -30,8 +30,9 @@ class Bounded(sp.Function):  # type: ignore[misc]
     is_real = True
 
 
+@lru_cache(maxsize=256)
 def padded(
-    formula: sp.Expr, whole: Collection[sp.Symbol] = (), kinds: tuple[type, ...] = (sp.Expr,)
+    formula: sp.Expr, whole: tuple[sp.Symbol, ...] = (), kinds: tuple[type, ...] = (sp.Expr,)
 ) -> sp.Expr:
     """Return a formula that, in doubles, is not below this one by more than a few roundings.
 
@@ -73,9 +74,10 @@ def _is_exact(part: sp.Expr, integers: Mapping[sp.Symbol, sp.Symbol]) -> bool:
 
 def degrees(formula: sp.Basic) -> Counter[sp.Expr]:
     """Return the highest power, up or down, that each symbol reaches in any part of a formula."""
-    return reduce(or_, map(_degrees_of_value, sp.preorder_traversal(formula)))
+    return reduce(or_, map(_degrees_of_value, sp.preorder_traversal(formula)), Counter())
 
 
+@lru_cache(maxsize=4096)
 def _degrees_of_value(part: sp.Basic) -> Counter[sp.Expr]:
     """Return the power of each symbol in a part's value, and under the key 10 the decades of its constants.
 

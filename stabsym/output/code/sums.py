@@ -68,10 +68,12 @@ def _helper(bounded: Bounded, language: str) -> str:
 def _step(total: Sum, side: sp.Integer, unbounded: str, language: str) -> tuple[list[sp.Rel], list[str]]:
     """Return the limits on the ends, and the lines that choose the next block and bound its sum."""
     syntax, t = LANGUAGES[language], total.index
-    term = padded(side * total.term, [t])
+    term = padded(side * total.term, (t,))
     # Padding must not carry a divisor past 0.
     divisors = {each.base for each in total.term.atoms(sp.Pow) if not each.exp.is_positive}
-    margins = [-padded(each, [t]) * padded(-each, [t]) for each in sp.ordered(divisors) if loses_digits(each)]
+    margins = [
+        -padded(each, (t,)) * padded(-each, (t,)) for each in sp.ordered(divisors) if loses_digits(each)
+    ]
 
     def written(name: sp.Symbol, value: sp.Expr, template: str = syntax.let) -> str:
         return template.format(identifier(name, language), code(value, language))

@@ -14,6 +14,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from stabsym.core.notation import terms
+from stabsym.core.rewriting import replaced
 from stabsym.core.sums import Sum
 from stabsym.output.latex.typesetting import Tex, formula
 from stabsym.proof.stages import Staged
@@ -177,7 +178,7 @@ class Displays:
                 term = sp.Sum(self._name(summand), (index, term.first, term.last))
             elif parts := [] if isinstance(term, sp.Sum) else list(_parts(term)):
                 widest = max(parts, key=lambda part: width(self._source(part)))
-                term = term.xreplace({widest: self._name(widest)})
+                term = replaced(term, {widest: self._name(widest)})
             else:
                 break
         return f"\\left({source}\\right)" if term.is_Add else source
@@ -188,14 +189,14 @@ class Displays:
             if type(shown) not in _JOINTS or type(shown) in _CONNECTIVES:
                 return shown
             return shown.func(*map(self._with_repeats_named, shown.args), evaluate=False)
-        shown = shown.xreplace({part: name for part, name in self._names.items() if part != shown})
+        shown = replaced(shown, {part: name for part, name in self._names.items() if part != shown})
         while True:
             seen = Counter(_nested_parts(shown))
             repeated = {part: width(self._source(part)) for part, times in seen.items() if times > 1}
             widest = max(repeated, key=repeated.__getitem__, default=None)
             if widest is None or repeated[widest] < _WORTH_A_NAME:
                 return shown
-            shown = shown.xreplace({widest: self._name(widest)})
+            shown = replaced(shown, {widest: self._name(widest)})
 
     def _name(self, part: sp.Expr) -> sp.Expr:
         """Name a part. The name has no sign, or SymPy would simplify a `max` that holds it."""

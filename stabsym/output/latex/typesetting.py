@@ -16,6 +16,7 @@ import sympy as sp
 
 from stabsym.core.notation import LATEX_NAMES, LETTERS, latex
 from stabsym.core.numbers import DOWN, NEAREST, UP, Number, rounded, written
+from stabsym.core.rewriting import replaced
 from stabsym.core.sentences import Marked, Part, Spelt, parts_of, with_parts
 
 
@@ -191,7 +192,8 @@ def formula(
     stand_ins = {symbol: _standing_for(symbol, source) for symbol, source in sources.items()}
     if isinstance(expression, sp.Ge) and expression.rhs.is_Symbol and not expression.lhs.is_Symbol:
         expression = expression.reversed  # Python turns `X <= gap` round.
-    source = latex(expression.xreplace(stand_ins)).replace(r"\\", r"\\[4pt]")  # Room between cases.
+    expression = replaced(expression, stand_ins) if stand_ins else expression
+    source = latex(expression).replace(r"\\", r"\\[4pt]")  # Room between cases.
     for numeral in sources.values():  # SymPy brackets any base that has a superscript.
         if numeral.startswith(r"\left("):
             source = source.replace(rf"\left({numeral}\right)^", f"{numeral}^")

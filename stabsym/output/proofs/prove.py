@@ -314,11 +314,11 @@ def _records(choice: Choice, library: Library) -> list[Bound | Learner]:
 def _proofs(choice: Choice, library: Library) -> list[Proof]:
     if isinstance(choice, Derivation):
         return [lambda: choice]
-    if records := _records(choice, library):
-        of_records = [proof for record in records for proof in proofs_of(record)]
-        namesake = library.derivation(choice) if isinstance(choice, str) else None
-        return [*([lambda: namesake] if namesake else []), *of_records]
-    if proof := next((proof for name, proof in _named_proofs(library) if name == choice), None):
+    records = _records(choice, library)
+    namesake = library.derivation(choice) if isinstance(choice, str) else None
+    if records or namesake:
+        return [*([lambda: namesake] if namesake else []), *(p for each in records for p in proofs_of(each))]
+    if proof := inverse_derivations().get(str(choice)):
         return [proof]
     known = [*(record.name for record in library.records), *dict(_named_proofs(library))]
     raise unknown_name("derivation, bound or learner", str(choice), dict.fromkeys(known))
