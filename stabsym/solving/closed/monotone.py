@@ -5,12 +5,13 @@ The gap's shape settles most cases. Z3 gets the derivative of the rest.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 
 import sympy as sp
 
 from stabsym.core.errors import InputError
-from stabsym.core.intervals import slack
+from stabsym.core.intervals import Unsure, enclose, slack
 from stabsym.core.sums import BENDS
 from stabsym.proof.derivation import Derivation
 from stabsym.solving.closed.forms import Auxiliary
@@ -118,6 +119,17 @@ def _simplest(posed: PosedBound) -> sp.Expr:
     return posed.excess
 
 
+def _is_seen_to_turn(gap: sp.Expr, variable: sp.Symbol, wanted: Trend) -> bool:
+    """Whether the gap surely moves against `wanted`, at one ordinary setting of its other symbols."""
+    values = {each: Fraction(2 if each == m else "1/2") for each in gap.free_symbols}
+    places = (Fraction(10) ** (k if variable == m else -k) for k in (1, 9))
+    try:
+        low, high = (enclose(gap, values | {variable: place}) for place in sorted(places))
+    except Unsure:
+        return False
+    return bool(low.b < high.a if wanted is Trend.FALLS else high.b < low.a)
+
+
 @lru_cache(maxsize=256)
 def _is_proved(gap: sp.Expr, variable: sp.Symbol, wanted: Trend, limits: tuple[sp.Rel, ...]) -> bool:
     from stabsym.proof.checker import Checker, Status  # Z3 would slow every command.
@@ -125,6 +137,8 @@ def _is_proved(gap: sp.Expr, variable: sp.Symbol, wanted: Trend, limits: tuple[s
     bends = gap.atoms(*BENDS) - {LEVELS}
     if any(bend.has(variable) for bend in bends):
         return False
+    if not (limits or gap.has(LEVELS)) and _is_seen_to_turn(gap, variable, wanted):
+        return False  # Z3 can spend all its time in finding that.
     try:
         return (
             Checker(_SECONDS).check(derive_trend("gap", gap, variable, wanted, limits)).status
