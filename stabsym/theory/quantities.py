@@ -144,7 +144,7 @@ QUANTITIES = {
         Quantity(lam, "the regularization weight on the mean loss", (1e-4, 1e2)),
         Quantity(
             alpha,
-            marked("the product $m·lambda$, held fixed as $m$ grows, as in KernelRidge"),
+            marked("the product $m·lambda$, held fixed as $m$ grows"),
             (1e-2, 1e6),
         ),
         Quantity(kappa, marked("the kernel bound: $k(x, x) ≤ kappa²$")),

@@ -17,6 +17,7 @@ QUESTIONS = {
     "window": {"alpha": "1e4", "bound": "mcdiarmid"},
     "miss": {"alpha": 1, "bound": "midpoint"},
     "spare": {"learner": "svr", "bound": "expectation", "B": 2},
+    "hinge": {"learner": "svm"},
     "knn": {"learner": "knn", "k": 3},
 }
 
@@ -41,6 +42,7 @@ def test_the_sentence_and_the_latex_keep_every_warning(replies):
         "vacuous": ["vacuous"],
         "unchecked": ["typed", "awkward"],
         "not the loss that the model was trained on": ["ramp"],
+        "not in its error rate": ["hinge"],
         "over the learner": ["averaged"],
         "shows it only for": ["window"],
         "was found": ["miss"],

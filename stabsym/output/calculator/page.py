@@ -227,7 +227,7 @@ class Contents:
         return {
             "bound": list(self.library.bounds).index(bound.name),
             "measures": self.sentences.place(bound.measures.phrase),
-            "note": self.sentences.place(_NOTES.get(bound.measures, "")),
+            "note": self.sentences.place(_note(bound, learner)),
             "fields": [self.quantities.place(q) for name, q in question.quantities.items() if name in needed],
             "spare": sorted(further and further - question.mentioned()),
             "gap": tree(posed.gap),
@@ -303,6 +303,13 @@ def readable(statement: sp.Basic) -> str:
     """Write a formula on one line, which a browser can wrap and needs no mathematics font for."""
     parts = r"[A-Za-z_]\w*|[<>]=|\*| - |\^2(?!\d)"
     return re.sub(parts, lambda part: _SIGNS.get(part[0], letter(part[0])), text(statement))
+
+
+def _note(bound: Bound, learner: Learner | None) -> str:
+    """Return what a reader might otherwise mistake the gap for."""
+    if learner and learner.classifies and learner.is_penalised and bound.measures not in _NOTES:
+        return "That gap is in the loss that the model minimises, and not in its error rate."
+    return _NOTES.get(bound.measures, "")
 
 
 def _needs(condition: Condition) -> str:
