@@ -48,6 +48,14 @@ _LEARNERS = {
     "SVR": "svr",
     "LinearSVC": "svm",
 }
+_UNSET = "deprecated"
+"""What scikit-learn holds in a parameter that is on its way out, until a user sets it."""
+_SETTINGS = {
+    ("alpha", True): (m * lam, "mλ"),
+    ("alpha", False): (2 * m * lam, "2mλ"),  # LogisticRegression from scikit-learn 1.10, where it is 1/C.
+    ("C", False): (1 / (2 * m * lam), "1/(2mλ)"),
+}
+"""By the penalty's name and whether the loss is squared, its value as a formula and as text."""
 _READ = {"alpha", "C", "fit_intercept", "intercept_scaling", "kernel", "gamma", "degree", "coef0"}
 _READ |= {"max_iter", "tol"}
 _HARMLESS = {
@@ -72,10 +80,10 @@ _ITERATIVE = (
 _NOT_SQUARE = "The theorems need the penalty ‖w‖²."
 _CHOICES: dict[str, tuple[tuple[object, ...], str]] = {
     "class_weight": ((None,), "The theorems weigh every row alike."),
-    "penalty": (("l2", "deprecated"), _NOT_SQUARE),
+    "penalty": (("l2", _UNSET), _NOT_SQUARE),
     "l1_ratio": ((0, None), _NOT_SQUARE),
     "positive": ((False,), "The theorems leave the weights free."),
-    "multi_class": (("ovr", "auto", "deprecated"), "It minimises another objective, even on two classes."),
+    "multi_class": (("ovr", "auto", _UNSET), "It minimises another objective, even on two classes."),
     "loss": (("squared_hinge", "hinge"), "stabsym does not know that loss."),
     "solver": ((*_DIRECT, *_ITERATIVE), "stabsym does not know what that solver minimises."),
 }
@@ -95,17 +103,12 @@ class Estimator:
     """The parameter that sets its penalty, as `set_params` takes it."""
     penalty: Fraction
     """That parameter's own value."""
-    is_inverse: bool
-    """Whether that is a C, and not an alpha."""
+    setting: sp.Expr
+    """The value that it must have, in m and λ."""
     kernel: "_Kernel"
     constant_feature: Fraction
     """The feature that it appends for an intercept that is penalised, or else 0."""
     assumptions: tuple[str, ...]
-
-    @property
-    def setting(self) -> sp.Expr:
-        """The value that `key` must have."""
-        return 1 / (2 * m * lam) if self.is_inverse else m * lam
 
     @property
     def bound_on_kernel(self) -> Quantity:
@@ -147,7 +150,8 @@ class Estimator:
         if values and sigma.name in stated:
             raise InputError(f"{self.name} does not scale its loss, so sigma is 1. Leave it out.")
         if not {lam.name, alpha.name} & set(stated):
-            values[alpha] = 1 / (2 * self.penalty) if self.is_inverse else self.penalty
+            factor, power = self.setting.xreplace({lam: alpha / m}).as_coeff_exponent(alpha)
+            values[alpha] = (self.penalty / Fraction(factor.p, factor.q)) ** int(power)
         if self.kernel.is_unit and self.bound_on_kernel.name not in stated:
             values[self.bound_on_kernel.symbol] = Fraction(1)
         return values
@@ -176,12 +180,14 @@ def read_estimator(choice: object) -> Estimator | None:
     _require_covered_choices(name, params)
     _require_convergence(model, params)
     _require_one_output(model)
-    keyword = "C" if "C" in params else "alpha"
+    keyword = "alpha" if params.get("C", _UNSET) == _UNSET else "C"
+    setting, spelt = _SETTINGS[keyword, _LEARNERS[name] == "ridge"]
     penalty = _number(name, params, keyword, "The theorems need one finite penalty above 0.")
     # liblinear has no free intercept. It appends a constant feature, whose weight is penalised like the rest.
     has_intercept = params.get("fit_intercept", name != "KernelRidge")
-    is_liblinear = "intercept_scaling" in params and params.get("solver", "liblinear") == "liblinear"
-    is_penalised = has_intercept and is_liblinear
+    is_penalised = has_intercept and (name == "LinearSVC" or params.get("solver") == "liblinear")
+    if params.get("intercept_scaling", _UNSET) == _UNSET:
+        params["intercept_scaling"] = 1
     scaling = _number(name, params, "intercept_scaling", "It is a feature.") if is_penalised else Fraction(0)
     family = "squared-hinge" if params.get("loss") == "squared_hinge" else _LEARNERS[name]
     learner = f"{family}-intercept" if has_intercept and not is_penalised else family
@@ -191,10 +197,10 @@ def read_estimator(choice: object) -> Estimator | None:
         _squared_hinge() if family == "squared-hinge" else learner,
         prefix + keyword,
         penalty,
-        keyword == "C",
+        setting,
         kernel,
         scaling,
-        (*_assumptions(name, family, keyword, steps), _meaning_of_kappa(kernel, scaling)),
+        (*_assumptions(name, family, keyword, spelt, steps), _meaning_of_kappa(kernel, scaling)),
     )
 
 
@@ -206,14 +212,14 @@ def _squared_hinge() -> Learner:
     return Minimiser("squared-hinge", "max(0, 1 - y*p)^2", labels="signs", title=title)
 
 
-def _assumptions(name: str, family: str, keyword: str, steps: list[Any]) -> Iterator[str]:
+def _assumptions(name: str, family: str, keyword: str, setting: str, steps: list[Any]) -> Iterator[str]:
     from sklearn.frozen import FrozenEstimator
 
     yield marked(
         "{name} is fitted with {keyword} = ${setting}$ and no sample weights, {labels}.",
         name=name,
         keyword=keyword,
-        setting="1/(2mλ)" if keyword == "C" else "mλ",
+        setting=setting,
         labels="to one target" if family in ("ridge", "svr") else marked("to two classes, read as $±1$"),
     )
     yield (

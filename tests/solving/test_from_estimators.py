@@ -64,6 +64,7 @@ FITS = [
     (KernelRidge(kernel="rbf", gamma=3), GAUSSIAN, "ridge"),
     (LogisticRegression(**BARE, **EXACTING), LINEAR, "logistic"),
     (LogisticRegression(solver="liblinear", intercept_scaling=0.5, **EXACTING), LINEAR, "logistic"),
+    (LogisticRegression(solver="liblinear", **EXACTING), LINEAR, "logistic"),
     (Ridge(), LINEAR, "ridge-intercept"),
     (LogisticRegression(**EXACTING), LINEAR, "logistic-intercept"),
     (LogisticRegression(solver="saga", random_state=0, **EXACTING), LINEAR, "logistic-intercept"),
@@ -93,6 +94,13 @@ def test_with_the_answers_penalty_the_estimator_fits_what_the_learner_does(estim
     fitted = clone(estimator).set_params(**found.params).fit(X, y)
     predictions = getattr(fitted, "decision_function", fitted.predict)(X)
     assert predictions == pytest.approx(minimiser(loss, gram + constant, y, name != loss), abs=1e-4)
+
+
+@pytest.mark.parametrize(("estimator", "alpha"), [(Ridge(**BARE), 1), (LogisticRegression(**BARE), 0.5)])
+def test_a_default_penalty_is_read_under_whichever_name_it_has(estimator, alpha):
+    given = {"m": 10**4, "delta": 0.05, "kappa": 1, "M": 1, "bound": "midpoint"}
+    found = stabsym.solve("epsilon", learner=estimator, **given)
+    assert found.value == stabsym.solve("epsilon", learner=found.learner, alpha=alpha, **given).value
 
 
 def test_its_own_penalty_fixes_alpha():
