@@ -147,6 +147,12 @@ def test_knn_keeps_its_stability_and_no_tenth_of_it():
     assert stabsym.solve("m", learner="knn", k=3, epsilon=0.1, delta=0.05).value == (0.25 + 9) * 2000
 
 
+def test_a_simulated_failure_that_no_script_confirms_is_no_survival(monkeypatch):
+    monkeypatch.setattr("stabsym.falsifier.objective.Objective.witness", lambda *_: None)
+    (found,) = stabsym.verify("eq9-failure", claim="M/(100*m)", examples=2).claims
+    assert found.verdict == "inconclusive" and "no script" in found.reason
+
+
 def test_a_constant_that_grows_with_k_is_not_put_down_to_m():
     # The votes of k neighbours change about √k/m of the time. With this seed, the hardest case has a large m.
     (found,) = stabsym.verify("knn-beta-hypothesis", claim="C/m", best="C", examples=10, seed=2).claims
